@@ -1,0 +1,3 @@
+from device.commands import main
+
+main(prog_name="palmlatch")

@@ -1,0 +1,40 @@
+"""`palmlatch`. Command modules import numpy and OpenCV only when they run, to start quickly."""
+
+import click
+
+from device.commands.group import LazyGroup
+from device.commands.options import state_option
+
+MODULES = {
+    "demo": "demo",
+    "run": "run",
+    "enrol": "enrol",
+    "people": "people",
+    "schedule": "schedule",
+    "identify": "identify",
+    "log": "log",
+    "status": "status",
+    "unlock": "unlock",
+    "secure": "secure",
+    "doctor": "doctor",
+    "console": "console",
+    "capture": "capture",
+    "model": "model",
+    "backup": "backup",
+    "restore": "backup",
+    "bench": "bench",
+}
+
+
+@click.group(
+    cls=LazyGroup, modules={name: f"{__name__}.{module}" for name, module in MODULES.items()}
+)
+@click.version_option(package_name="palmlatch")
+@state_option
+def main() -> None:
+    """A palm-vein door reader.
+
+    \b
+    Example:
+      palmlatch demo
+    """

@@ -1,0 +1,1 @@
+"""Training, evaluating and shipping models, on a workstation."""

@@ -1,0 +1,3 @@
+from trainer.commands import main
+
+main(prog_name="palmlatch-train")
