@@ -1,0 +1,60 @@
+"""Frame to template: the whole path on one screen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from device.recognition.arrays import Floats, Grey
+from device.recognition.crop import Crop, crop_from_roi, cut_crop
+from device.recognition.locator import LOCATOR_VERSION, locate_palm
+from device.recognition.model import Model
+from device.recognition.template import TEMPLATE_VERSION, Template, describe
+from device.recognition.unusable import Unusable
+from device.recognition.veins import VeinNetwork
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One usable frame, with what each stage made of it."""
+
+    crop: Crop
+    roi: Grey
+    veins: Floats
+    template: Template
+
+    @property
+    def brightness(self) -> float:
+        return float(self.roi.mean())
+
+    @property
+    def side(self) -> str | None:
+        return self.crop.landmarks.side
+
+
+class Recogniser:
+    def __init__(self, segment: Callable[[Grey], Floats], name: str) -> None:
+        self._segment = segment
+        # Templates with different ids must never be compared.
+        self.id = f"{name}-{LOCATOR_VERSION}-{TEMPLATE_VERSION}"
+
+    @classmethod
+    def for_model(cls, model: Model) -> "Recogniser":
+        return cls(VeinNetwork(model.weights), model.id)
+
+    def read(
+        self, frame: Grey, cropped: bool = False, exposure_us: int | None = None
+    ) -> Sample | Unusable:
+        if cropped:
+            return self._sample(crop_from_roi(frame))
+        landmarks = locate_palm(frame)
+        if isinstance(landmarks, Unusable):
+            return landmarks
+        return self._sample(cut_crop(frame, landmarks, exposure_us))
+
+    def reread(self, crop: Crop) -> Template:
+        """The template of a stored crop. It passed the checks when enrolled, so none is refused."""
+        return self._sample(crop).template
+
+    def _sample(self, crop: Crop) -> Sample:
+        roi = crop.roi()
+        veins = self._segment(roi)
+        return Sample(crop, roi, veins, describe(veins))
