@@ -1,0 +1,1 @@
+"""Synthetic hands and a simulated rig, for the demo, tests and training."""
