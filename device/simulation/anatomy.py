@@ -43,7 +43,7 @@ class Anatomy:
 def smooth(points: Path, rounds: int = 3) -> Path:
     """Rounds a polyline's corners by cutting them (Chaikin), keeping its ends."""
     for _ in range(rounds):
-        cuts = np.column_stack([3 * points[:-1] + points[1:], points[:-1] + 3 * points[1:]]) / 4
+        cuts = points[:-1, None] + (points[1:] - points[:-1])[:, None] * (0.25, 0.75)
         points = np.concatenate([points[:1], cuts.ravel(), points[-1:]])
     return points
 

@@ -115,7 +115,7 @@ def render_empty(frame_seed: int) -> Grey:
 
 
 def synthetic_roi(identity: int, frame_seed: int, *, side: Side = "right") -> Grey:
-    """About the 100×100 ROI that the locator would cut from this hand, at a fraction of the cost."""
+    """About the 100×100 ROI that the locator would cut from this hand, but sooner."""
     return synthetic_roi_with_veins(identity, frame_seed, side=side)[0]
 
 

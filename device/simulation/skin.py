@@ -46,12 +46,12 @@ def grow_skin(identity: int) -> Skin:
     size = (SKIN_PX, SKIN_PX)
     shallow, deep, creases, mask = np.zeros((4, *size), np.uint8)
     for path, width_mm in sorted(_vein_tree(rng), key=lambda vein: vein[1]):
-        darkness = min(1.0, rng.uniform(0.3, 0.55) * width_mm**0.8)
-        _draw(deep if rng.random() < 0.2 * width_mm else shallow, path, width_mm, darkness)
+        darkness = min(1.0, rng.uniform(0.45, 0.8) * width_mm**0.3)
+        _draw(deep if rng.random() < 0.5 else shallow, path, width_mm, darkness)
         _draw(mask, path, width_mm + 0.5, 1.0)
-    veins = _blur(shallow, 0.6) + 1.2 * _blur(deep, 1.1)
+    veins = _blur(shallow, 0.75) + 1.4 * _blur(deep, 1.25)
     # A vein rises and sinks along its way.
-    veins *= np.clip(1 + 0.3 * smooth_noise(rng, 12, size), 0.3, 2) * rng.uniform(0.07, 0.12)
+    veins *= np.clip(1 + 0.3 * smooth_noise(rng, 16, size), 0.4, 2) * rng.uniform(0.065, 0.1)
 
     for crease in _CREASES:
         sigma_mm = 3.0 if len(crease) > 3 else 0.6
@@ -61,40 +61,45 @@ def grow_skin(identity: int) -> Skin:
         wrinkle = smooth(scatter(rng, start + stride * np.arange(3), 0.8), 1)
         _draw(creases, wrinkle, 0.5, rng.uniform(0.1, 0.5))
     surface = _blur(creases, 0.4) * rng.uniform(0.02, 0.06)
-    for cells, strength in ((9, 0.025), (24, 0.008), (64, 0.004)):
+    surface += _blur(creases, 1.5) * rng.uniform(0.03, 0.15)  # the fold that a crease lies in
+    for cells, strength in ((9, 0.022), (21, 0.012), (47, 0.007), (110, 0.003)):
         surface += strength * smooth_noise(rng, cells, size)
     return Skin(veins, surface, mask)
 
 
 def _vein_tree(rng: np.random.Generator) -> list[tuple[Path, float]]:
-    """Trunks fan out from the wrist; thinner branches leave them at any angle and cross."""
+    """Trunks rise from the wrist, and every patch of the palm drains into a vein near it."""
     veins = []
-    trunks = rng.integers(4, 7)
+    trunks = rng.integers(2, 5)
     for across in (np.arange(trunks) + rng.uniform(0, 1, trunks)) / trunks * 2 - 1:
-        heading = -np.pi / 2 + 0.25 * across + rng.normal(0, 0.15)
-        path = _wander(rng, 30 * across + 62j, heading, rng.uniform(80, 125))
-        veins.append((path, rng.uniform(1.4, 2.6)))
-    for _ in range(rng.integers(26, 40)):
-        parent, width_mm = veins[rng.integers(min(len(veins), 18))]
-        at = rng.integers(len(parent) // 5, len(parent) - 1)
-        heading = np.angle(parent[at + 1] - parent[at]) + rng.choice([-1, 1]) * rng.uniform(
-            0.5, 1.5
-        )
-        path = _wander(rng, parent[at], heading, rng.uniform(14, 55))
-        veins.append((path, max(0.8, width_mm * rng.uniform(0.55, 0.95))))
+        end = complex(35 * across + rng.normal(0, 16), rng.uniform(-55, 0))
+        veins.append((_wander(rng, 25 * across + 62j, end), rng.uniform(1.7, 2.7)))
+    points = np.concatenate([path for path, _ in veins])
+    widths = np.concatenate([np.full(len(path), width_mm) for path, width_mm in veins])
+    patches = np.add.outer(np.linspace(-42, 42, 7), 1j * np.linspace(-56, 42, 8)).ravel()
+    for patch in scatter(rng, rng.permutation(patches), 4):
+        # Joining a little way off makes slanting forks and some loops.
+        outlet = patch + complex(rng.normal(0, 9), rng.normal(4, 9))
+        at = np.abs(points - outlet).argmin()
+        if abs(points[at] - patch) >= 7:
+            path = _wander(rng, points[at], patch + (patch - points[at]) * rng.uniform(0.2, 1))
+            width_mm = max(0.9, widths[at] * rng.uniform(0.65, 1.0))
+            veins.append((path, width_mm))
+            points = np.concatenate([points, path])
+            widths = np.concatenate([widths, np.full(len(path), width_mm)])
     return veins
 
 
-def _wander(rng: np.random.Generator, start: complex, heading: float, length_mm: float) -> Path:
-    stride_mm = 5
-    steps = int(length_mm / stride_mm) + 1
-    headings = heading + np.cumsum(rng.normal(0, 0.13, steps)) + rng.normal(0, 0.28, steps)
-    return smooth(start + np.r_[0, np.cumsum(stride_mm * np.exp(1j * headings))], 1)
+def _wander(rng: np.random.Generator, start: complex, end: complex) -> Path:
+    steps = int(abs(end - start) / 5) + 2
+    headings = np.cumsum(rng.normal(0, 0.25, steps)) + rng.normal(0, 0.25, steps)
+    walk = np.concatenate([[0], np.cumsum(np.exp(1j * headings))])
+    return smooth(start + walk * (end - start) / walk[-1], 1)
 
 
 def draw_points(path: Path) -> tuple[list[Grey], int]:
     """A path in pixels as OpenCV's fixed-point polygon list, with its `shift`."""
-    points = np.column_stack([path.real, path.imag]) * 2**_SUBPIXEL_BITS
+    points = (path * 2**_SUBPIXEL_BITS).view(np.float64).reshape(-1, 2)
     return [points.round().astype(np.int32)], _SUBPIXEL_BITS
 
 
@@ -105,4 +110,6 @@ def _draw(canvas: Grey, path: Path, width_mm: float, darkness: float) -> None:
 
 
 def _blur(canvas: Grey, sigma_mm: float) -> Floats:
-    return cv2.GaussianBlur(canvas.astype(np.float32) / 255, (0, 0), sigma_mm * PX_PER_MM)
+    sigma = sigma_mm * PX_PER_MM
+    kernel = cv2.getGaussianKernel(2 * round(2.5 * sigma) + 1, sigma, cv2.CV_32F)
+    return cv2.sepFilter2D(canvas, cv2.CV_32F, kernel, kernel / 255)
