@@ -142,37 +142,35 @@ def resampled_eers(trials: Trials) -> Scores:
     """The EER of each bootstrap draw of whole palms; the draws depend only on their number."""
     probes, references = trials.palm_numbers
     palms = max(probes.max(), references.max()) + 1
+    compared = ~trials.same_palm & (trials.scores > NO_SCORE)
+    pair_counts = np.zeros((palms, palms), np.float32)
+    for palm, row in zip(probes, compared, strict=True):
+        pair_counts[palm] += np.bincount(references[row], minlength=palms)
     order = np.argsort(trials.genuine)
     owner_palms = probes[np.nonzero(trials.same_palm)[0]][order]
-    thresholds = trials.curve.thresholds
-    missed = np.searchsorted(trials.genuine[order], thresholds)
+    curve = trials.curve
 
-    compared = ~trials.same_palm & (trials.scores > NO_SCORE)
-    pairs = (probes[:, None] * palms + references).astype(np.int32)[compared]
-    pair_counts = np.bincount(pairs, minlength=palms**2).reshape(palms, palms).astype(np.float32)
-    # Only strangers above the lowest threshold ever match: few, for a model of any use.
-    close = trials.impostor >= thresholds[0]
-    close_scores = trials.impostor[close]
-    order = np.argsort(-close_scores)
-    first, second = np.divmod(pairs[close][order], palms)
-    matched = np.searchsorted(-close_scores[order], -thresholds, side="right")
-
-    eers = []
-    depth = 1024  # strangers summed; grown until the curves cross within them
-    for drawn in _draw_palms(palms):
-        misses = np.append(0, np.cumsum(drawn[owner_palms], dtype=float))
-        fnmr = misses[missed] / max(misses[-1], 1)
-        strangers = max(float(drawn @ pair_counts @ drawn), 1)
-        while True:
-            weights = drawn[first[:depth]] * drawn[second[:depth]]
-            fmr = np.append(0, np.cumsum(weights, dtype=float)) / strangers
-            known = matched <= depth
-            eer = np.maximum(fmr[matched[known]], fnmr[known]).min()
-            if known.all() or fmr[-1] >= eer:
+    # Summing every stranger for every draw would take hours on a large set. Only the closest
+    # matter: those above the thresholds at which the two error rates cross.
+    fmr_limit = 2 * curve.eer + 1e-3
+    while True:
+        thresholds = curve.thresholds[curve.fmr <= fmr_limit]
+        rows, columns = np.nonzero(compared & (trials.scores >= thresholds[0]))
+        passed = np.searchsorted(thresholds, trials.scores[rows, columns], side="right") - 1
+        first, second = probes[rows], references[columns]
+        missed = np.searchsorted(trials.genuine[order], thresholds)
+        eers = []
+        for drawn in _draw_palms(palms):
+            misses = np.append(0, np.cumsum(drawn[owner_palms], dtype=float))
+            fnmr = misses[missed] / max(misses[-1], 1)
+            matches = np.bincount(passed, drawn[first] * drawn[second], len(thresholds))
+            fmr = np.cumsum(matches[::-1])[::-1] / max(float(drawn @ pair_counts @ drawn), 1)
+            if fmr[0] < fnmr[0] and len(thresholds) < len(curve.thresholds):
                 break
-            depth *= 2
-        eers.append(eer)
-    return np.array(eers)
+            eers.append(np.maximum(fmr, fnmr).min())
+        else:
+            return np.array(eers)
+        fmr_limit *= 2
 
 
 def _draw_palms(palms: int) -> Iterator[NDArray[np.float32]]:

@@ -1,0 +1,1 @@
+"""Measuring a model on labelled palms, through the reader's own recognition code."""
