@@ -1,0 +1,1 @@
+"""Qin, El Yacoubi, Lin and Liu, "An Iterative Deep Neural Network for Hand-Vein Verification"."""

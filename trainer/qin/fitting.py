@@ -1,0 +1,118 @@
+"""From a data set to a model for the reader: split, train, quantise, calibrate, test, describe."""
+
+import math
+from dataclasses import asdict, replace
+from functools import partial
+from importlib.metadata import version
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from device.errors import PalmlatchError
+from device.recognition.arrays import Grey
+from device.recognition.calibration import (
+    DEFAULT_FALSE_ACCEPT_RATE,
+    FRAMES_PER_PRESENTATION,
+    Calibration,
+)
+from device.recognition.model import Model
+from device.recognition.veins import VeinNetwork
+from trainer.datasets import Dataset
+from trainer.metrics import Trials, eer_bounds, identification
+from trainer.qin import recipe
+from trainer.qin.export import to_tflite
+from trainer.qin.iterative import best_of, train_iteratively
+from trainer.qin.labellers import LABELLERS, Segment
+from trainer.qin.network import Network
+from trainer.qin.protocol import RoiSet
+from trainer.qin.settings import Settings
+
+HELD_OUT_PALMS = 50  # at most, each for validation and test: matching grows with their square
+HELD_OUT_FRAMES = 6  # at most, of a palm's first visit, and again of its later ones
+AGREEMENT_ROIS = 50
+
+
+def fit_model(crops: Dataset, settings: Settings, as_paper: bool, source: dict[str, Any]) -> Model:
+    """`as_paper` leaves the inputs clean and validates with the paper's matcher.
+
+    `source` describes the data, for the card.
+    """
+    training, validation, test = split_by_palm(crops, settings.seed)
+    rois = RoiSet.read(training).usable
+    # One thread makes a seed's model the same on any number of cores, and is no slower.
+    with threadpool_limits(1):
+        if as_paper:
+            eer = RoiSet.read(validation).eer
+            labeller, degrade = LABELLERS[settings.labeller], None
+        else:
+            eer = partial(_door_eer, validation)
+            labeller, degrade = recipe.labeller(settings), recipe.degrade
+        history = train_iteratively(rois, labeller, eer, settings, degrade)
+        best = best_of(history)
+        weights = to_tflite(best.network)
+        agreement = int8_agreement(best.network, weights, RoiSet.read(test).usable[:AGREEMENT_ROIS])
+    calibration = recipe.calibrate(recipe.door_trials(VeinNetwork(weights), validation))
+    parts = {"training": training, "validation": validation, "test": test}
+    card = {
+        "trainer": f"palmlatch {version('palmlatch')}",
+        "network": best.network.shape,
+        "data": source
+        | {
+            name: {"palms": len(part.palms), "frames": len(part.frames)}
+            for name, part in parts.items()
+        },
+        "settings": {"recipe": "paper" if as_paper else "door"} | asdict(settings),
+        "validation_eer_by_iteration": [iteration.validation_eer for iteration in history],
+        "chosen_iteration": best.number,
+        "int8_agreement": agreement,
+        "test": _rates(recipe.door_trials(VeinNetwork(weights), test), calibration),
+    }
+    return Model(weights, calibration, card)
+
+
+def split_by_palm(crops: Dataset, seed: int) -> tuple[Dataset, Dataset, Dataset]:
+    """Training, validation and test. Only a palm with a first and a later visit is held out."""
+    comparable = crops.only({f.palm for f in crops.enrolment} & {f.palm for f in crops.probes})
+    palms = len(comparable.palms)
+    if palms < 6:
+        raise PalmlatchError(
+            f"{crops.name} has {palms} palms with usable frames to enrol and to probe; training "
+            "needs 6. If the images are ROIs already, add --cropped"
+        )
+    held_out = min(palms / 4, HELD_OUT_PALMS)
+    _, validation, test = comparable.split([palms - 2 * held_out, held_out, held_out], seed)
+    training = crops.only(set(crops.palms) - {*validation.palms, *test.palms})
+    return training, _thinned(validation), _thinned(test)
+
+
+def _thinned(dataset: Dataset) -> Dataset:
+    kept = []
+    for _, run in groupby(dataset.frames, lambda frame: (frame.palm, frame.visit == 1)):
+        frames = list(run)
+        kept += frames[:: math.ceil(len(frames) / HELD_OUT_FRAMES)]
+    return replace(dataset, frames=tuple(kept))
+
+
+def int8_agreement(network: Network, weights: bytes, rois: list[Grey]) -> float:
+    """The share of pixels to which the float and the int8 network give the same class."""
+    int8 = VeinNetwork(weights)
+    return float(np.mean([(network.segment(roi) > 0.5) == (int8(roi) > 0.5) for roi in rois]))
+
+
+def _door_eer(validation: Dataset, segment: Segment) -> float:
+    return recipe.door_trials(segment, validation).curve.eer
+
+
+def _rates(test: Trials, calibration: Calibration) -> dict[str, Any]:
+    palms = len(test.reference_palms)
+    threshold = calibration.threshold(DEFAULT_FALSE_ACCEPT_RATE, palms, FRAMES_PER_PRESENTATION)
+    return {
+        "protocol": "int8 network and the reader's matcher; enrol visit 1, probe with the rest",
+        "genuine_scores": len(test.genuine),
+        "impostor_scores": len(test.impostor),
+        "eer": test.curve.eer,
+        "eer_bounds": eer_bounds(test),
+        "default_threshold": threshold,
+    } | asdict(identification(test, threshold))
