@@ -1,0 +1,1 @@
+"""Events and time to actions, and who may enter when. Pure: no files, clocks or pins."""

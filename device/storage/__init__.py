@@ -1,0 +1,1 @@
+"""People, palms, schedules, models and the audit log. Imports neither numpy nor OpenCV."""
