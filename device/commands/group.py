@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from device.errors import PalmlatchError
+from device.text import printable
 
 
 class LazyGroup(click.Group):
@@ -27,9 +28,9 @@ class LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except PalmlatchError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
         except BrokenPipeError:
             raise  # click ends quietly when a pager closes
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            raise click.ClickException(cause) from error
+            raise click.ClickException(printable(cause)) from error
