@@ -1,6 +1,7 @@
 """Labelled palm images. A data set holds where its frames are, and reads each when asked."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,14 +10,20 @@ from pathlib import Path
 import click
 import numpy as np
 
+from device.commands.passphrase import ask_passphrase
 from device.errors import PalmlatchError
 from device.images import find_images, read_frame
 from device.recognition.arrays import Grey
 from device.recognition.crop import Crop
+from device.storage.archive import MAGIC
+from device.storage.backup import opened_backup
+from device.storage.palms import DamagedPalmError
+from device.text import printable
 from trainer.layouts import lay_out, natural_order
 from trainer.progress import progress
 
 LAYOUT_HELP = "give each palm a folder, or use CASIA's or PolyU's file names"
+VISIT_GAP_S = 600  # frames that a reader stored further apart than this come from separate visits
 
 
 @dataclass(frozen=True)
@@ -99,10 +106,10 @@ class Dataset:
 
 
 def load_dataset(path: Path) -> Dataset:
-    """Open a data folder, and tell the user on standard error of everything left out."""
-    dataset = _checked(_from_folder(path))
+    """Open a data folder or a reader's backup, and say on standard error what was left out."""
+    dataset = _checked(_from_backup(path) if path.is_file() else _from_folder(path))
     for line in dataset.remarks():
-        click.echo(line, err=True)
+        click.echo(printable(line), err=True)
     if not dataset.frames:
         raise PalmlatchError(f"{path}: no readable images of palms; {LAYOUT_HELP}")
     return dataset
@@ -115,10 +122,37 @@ def _from_folder(folder: Path) -> Dataset:
     return Dataset(name, frames, unplaced=tuple(layout.unplaced), notes=tuple(layout.notes))
 
 
+def _from_backup(path: Path) -> Dataset:
+    with path.open("rb") as file:
+        if file.read(len(MAGIC)) != MAGIC:
+            raise PalmlatchError(f"{path}: neither a folder nor a reader's backup")
+    passphrase_file = os.environ.get("PALMLATCH_PASSPHRASE_FILE")
+    passphrase = ask_passphrase(Path(passphrase_file) if passphrase_file else None)
+    crops: dict[str, bytes] = {}  # by the path that each would have in a data folder
+    damaged = []
+    with opened_backup(path, passphrase) as store:
+        for person in store.people.all():
+            for number, palm in enumerate(store.palms.of(person), start=1):
+                try:
+                    stored = store.palms.frames(palm)
+                except DamagedPalmError as error:
+                    damaged.append(str(error))
+                    continue
+                times = np.array([frame.added_at for frame in stored], float)
+                visits = 1 + np.cumsum(np.diff(times, prepend=times[:1]) > VISIT_GAP_S)
+                folder = f"{person.name.replace('/', '∕')} ({palm.side or 'palm'} {number})"
+                for index, (frame, visit) in enumerate(zip(stored, visits, strict=True), start=1):
+                    place = f"{visit}/{index}" if visits[-1] > 1 else index
+                    crops[f"{folder}/{place}"] = frame.crop
+    layout = lay_out(crops)
+    frames = tuple(Frame(name, *place, crops[name]) for name, place in layout.places.items())
+    return Dataset(path.name, frames, unreadable=tuple(damaged), notes=tuple(layout.notes))
+
+
 def _checked(dataset: Dataset) -> Dataset:
     """Leave out what cannot be read, and copies, which would pass for perfect matches."""
     kept: dict[tuple[tuple[int, ...], bytes], Frame] = {}
-    unreadable, identical = [], []
+    unreadable, identical = list(dataset.unreadable), []
     # Visit by visit, so that of two copies the enrolled one stays.
     for frame in progress(sorted(dataset.frames, key=lambda f: f.visit), "Checking images"):
         try:
