@@ -6,15 +6,16 @@ layout, add a format number and go on reading this one.
 
 import math
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from device.errors import PalmlatchError
 from device.recognition.arrays import ROI_PX, Grey
 from device.recognition.landmarks import Affine, Landmarks, Side
-from device.recognition.locator import LOCATOR_VERSION
+from device.recognition.locator import LOCATOR_VERSION, locate_palm
 
 NOT_LOCATED = 0  # the locator version of an image that came as an ROI
 
@@ -53,7 +54,7 @@ class Crop:
         """
         side = ROI_PX + 2 * margin
         to_pixels = self.roi_to_frame(margin)
-        to_pixels[:, 2] -= np.add(self.origin, (self.binning - 1) / 2)
+        to_pixels[:, 2] -= self._first_pixel
         to_pixels /= self.binning
         # Sampling about as finely as the source, then averaging, keeps noise from aliasing.
         fine = max(1, math.ceil(self.landmarks.size_px / self.binning / ROI_PX - 0.1))
@@ -66,6 +67,30 @@ class Crop:
             borderMode=cv2.BORDER_REPLICATE,
         )
         return cv2.resize(sampled, (side, side), interpolation=cv2.INTER_AREA)
+
+    def relocated(self) -> "Crop":
+        """This crop as today's locator sees it; unchanged if that loses the palm or jumps away."""
+        if self.locator_version in (NOT_LOCATED, LOCATOR_VERSION):
+            return self
+        found = locate_palm(self.pixels)
+        if not isinstance(found, Landmarks):
+            return self
+        old = self.landmarks
+        centre, *valleys = (
+            tuple(np.multiply(point, self.binning) + self._first_pixel)
+            for point in (found.centre, *found.valleys)
+        )
+        if math.dist(centre, old.centre) > old.size_px / 4:
+            return self
+        size_px = found.size_px * self.binning
+        # The whole frame showed the thumb, so its verdict on the side stands.
+        marks = Landmarks(centre, found.angle_rad, size_px, tuple(valleys), old.side or found.side)
+        return replace(self, landmarks=marks, locator_version=LOCATOR_VERSION)
+
+    @property
+    def _first_pixel(self) -> NDArray[np.float64]:
+        """Where the middle of the window's first pixel lies in the frame."""
+        return np.add(self.origin, (self.binning - 1) / 2)
 
     def to_bytes(self) -> bytes:
         marks = self.landmarks

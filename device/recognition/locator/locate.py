@@ -1,53 +1,121 @@
-"""Frame to landmarks, by the silhouette's finger valleys."""
+"""Frame to landmarks: a blob gives the rough size, gaps give the valleys, edges give the scale."""
 
-import itertools
-import math
+import cmath
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from device.recognition.arrays import Grey
-from device.recognition.landmarks import Landmarks
+from device.recognition.landmarks import Landmarks, Side
+from device.recognition.locator.blob import Blob, find_blob
+from device.recognition.locator.edges import USUAL_EDGE, palm_edges
+from device.recognition.locator.gaps import GapMap, Tip
+from device.recognition.locator.pyramid import Pyramid
+from device.recognition.locator.refine import valley_ends
+from device.recognition.locator.side import SURE, rightness
+from device.recognition.locator.valleys import Valleys, best_valleys
 from device.recognition.unusable import Unusable
 
-LOCATOR_VERSION = 1
+LOCATOR_VERSION = 2
+
+# The ROI's side, and how far its centre lies below the valleys, in spans of a usual hand.
+ROI_SPANS = 1.4
+ROI_DEPTH_SPANS = 0.9
+
+# Searches, cheapest first: the palm's size against the blob's, the depths of gap to trace, and the
+# cost that ends the search. Shallow gaps lie against clutter or between touching fingers.
+_OPEN, _ANY = (0.45,), (0.5, 0.27, 0.13)
+_SEARCHES = ((1.0, _OPEN, 5.5), (1.0, _ANY, 7.0), (0.62, _ANY, 7.0), (1.5, _ANY, 7.0))
+_MOST_COST = 12.0
+
+_SMALLEST_FRAME_PX = 48
+_SMALLEST_ROI_PX = 56  # below this a vein is narrower than two pixels
+_LEAST_IN_FRAME = 0.8  # of the ROI
+_LEAST_CONTRAST = 10  # grey levels between the blob and the darkest background
+_ROI_GRID = np.add.outer(1j * np.linspace(-0.45, 0.45, 10), np.linspace(-0.45, 0.45, 10))
+
+
+class _Hand(NamedTuple):
+    gaps: GapMap
+    tips: list[Tip]
+    valleys: Valleys
 
 
 def locate_palm(frame: Grey) -> Landmarks | Unusable:
-    step = max(1, round(max(frame.shape) / 256))
-    if min(frame.shape) < 16 * step:
+    """Finds a palm that faces the camera, at any rotation, or says why there is none."""
+    if min(frame.shape) < max(_SMALLEST_FRAME_PX, max(frame.shape) / 8):
         return Unusable.NO_HAND
-    small = cv2.blur(frame, (step, step))[::step, ::step]
-    level, _ = cv2.threshold(np.minimum(small, 130), 0, 1, cv2.THRESH_OTSU)
-    mask = np.pad(small > level, 1).astype(np.uint8)
-    if not 0.02 < mask.mean() < 0.9:
-        return Unusable.NO_HAND
-    _, radius, _, centre = cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L2, 5))
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    outline = max(contours, key=len)[:, 0].astype(float)
-    reach = max(2, int(radius * 0.3))
-    ahead, behind = np.roll(outline, -reach, 0) - outline, np.roll(outline, reach, 0) - outline
-    away = outline - centre
-    distance = np.hypot(*away.T)
-    depth = ((ahead + behind) * away).sum(1) / distance / reach * (distance < 1.9 * radius)
-    tips = []
-    while depth.max() > 0.9 and len(tips) < 8:
-        at = int(depth.argmax())
-        tips.append(complex(*outline[at]))
-        depth[np.arange(at - 2 * reach, at + 2 * reach) % len(depth)] = 0
-    best, best_cost = None, 1.0
-    for a, b, c in itertools.permutations(tips, 3):
-        if c != a and ((complex(*centre) - a) / (c - a)).imag > 0:
-            cost = abs((b - a) / (c - a) - (0.5 - 0.1j)) * 2 + abs(abs(c - a) / radius - 1)
-            if cost < best_cost:
-                best, best_cost = (a, b, c), cost
-    if best is None:
-        return Unusable.NO_FINGERS
-    a, b, c = ((point - (1 + 1j)) * step for point in best)
-    middle = (a + c) / 2 + 0.9j * (c - a)
+    pyramid = Pyramid(frame)
+    blob = find_blob(pyramid)
+    if blob.bright - blob.darkest < _LEAST_CONTRAST or blob.radius < 2 * pyramid.thumbnail_step:
+        return Unusable.TOO_BRIGHT if blob.darkest > 240 else Unusable.NO_HAND
+    hand = _find_hand(pyramid, blob)
+    if hand is None:
+        return _why_no_palm(pyramid, blob)
+    landmarks = _measure(pyramid, blob, hand)
+    return _badly_placed(pyramid, landmarks) or landmarks
+
+
+def _find_hand(pyramid: Pyramid, blob: Blob) -> _Hand | None:
+    best, least_cost = None, _MOST_COST
+    maps: dict[float, GapMap] = {}
+    for size, depths, good_enough in _SEARCHES:
+        if size not in maps:
+            maps[size] = GapMap(pyramid, blob, blob.radius * size)
+        tips = maps[size].tips(depths)
+        valleys = best_valleys(maps[size], tips, blob)
+        if valleys and valleys.cost < least_cost:
+            best, least_cost = _Hand(maps[size], tips, valleys), valleys.cost
+        if least_cost < good_enough:
+            break
+    return best
+
+
+def _measure(pyramid: Pyramid, blob: Blob, hand: _Hand) -> Landmarks:
+    valleys = valley_ends(pyramid, hand.valleys, blob.black)
+    origin, span = (valleys[0] + valleys[2]) / 2, valleys[2] - valleys[0]
+    edges = palm_edges(pyramid, origin, span, blob.black)
+    vote = rightness(hand.gaps, hand.tips, valleys, edges)
+    side: Side | None = None if abs(vote) < SURE else "right" if vote > 0 else "left"
+    bulge = 0.06 * min(max(vote, -1), 1)
+    left = edges[0].out if edges[0] else USUAL_EDGE + bulge
+    right = edges[1].out if edges[1] else USUAL_EDGE - bulge
+    # Blending edges with valleys repeated best between visits, and limits the harm of a lost edge.
+    usual_span = span * ((left + right) / 2 / USUAL_EDGE) ** 0.8
+    centre = origin + span * (right - left) / 4 + usual_span * ROI_DEPTH_SPANS * 1j
     return Landmarks(
-        (middle.real, middle.imag),
-        math.atan2((c - a).imag, (c - a).real),
-        1.4 * abs(c - a),
-        tuple((point.real, point.imag) for point in (a, b, c)),
+        (centre.real, centre.imag),
+        cmath.phase(span),
+        ROI_SPANS * abs(usual_span),
+        tuple((valley.real, valley.imag) for valley in valleys),
+        side,
     )
+
+
+def _badly_placed(pyramid: Pyramid, marks: Landmarks) -> Unusable | None:
+    if marks.size_px < _SMALLEST_ROI_PX:
+        return Unusable.TOO_FAR
+    roi = complex(*marks.centre) + cmath.rect(marks.size_px, marks.angle_rad) * _ROI_GRID
+    inside = (
+        (roi.real > 0) & (roi.real < pyramid.width) & (roi.imag > 0) & (roi.imag < pyramid.height)
+    )
+    if inside.mean() >= _LEAST_IN_FRAME:
+        return None
+    fills_frame = marks.size_px > 0.8 * min(pyramid.width, pyramid.height)
+    return Unusable.TOO_CLOSE if fills_frame else Unusable.OFF_CENTRE
+
+
+def _why_no_palm(pyramid: Pyramid, blob: Blob) -> Unusable:
+    """The likeliest cause, from the blob alone."""
+    shorter = min(pyramid.width, pyramid.height)
+    x, y = blob.centre.real, blob.centre.imag
+    to_border = min(x, y, pyramid.width - x, pyramid.height - y)
+    if blob.radius < 0.07 * shorter or blob.bright < 1.5 * blob.darkest + 15:
+        return Unusable.NO_HAND
+    if blob.bright < 40:
+        return Unusable.TOO_DARK
+    if blob.radius > 0.42 * shorter:
+        return Unusable.TOO_CLOSE
+    if to_border < min(1.3 * blob.radius, 0.3 * shorter):
+        return Unusable.OFF_CENTRE
+    return Unusable.TOO_BRIGHT if blob.bright > 253 else Unusable.NO_FINGERS
