@@ -58,11 +58,20 @@ CREATE TRIGGER palm_changed AFTER UPDATE ON palms
 CREATE TRIGGER palm_removed AFTER DELETE ON palms
     BEGIN INSERT INTO palm_changes (palm_id) VALUES (old.id); END;
 
--- With no active row, the built-in model is active.
+-- A stack: the last row is active, and below the first lies the built-in model.
 CREATE TABLE models (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
     version INTEGER NOT NULL,
-    role TEXT UNIQUE CHECK (role IN ('active', 'previous')),
+    bundle_sha256 TEXT NOT NULL,
+    signer BLOB NOT NULL,
     installed_at REAL NOT NULL,
-    card BLOB NOT NULL,
+    card BLOB NOT NULL,  -- with the reader's own calibration in place of the bundle's
     weights BLOB NOT NULL
+);
+
+-- Raw Ed25519 keys whose bundles may be installed.
+CREATE TABLE trusted_keys (
+    public_key BLOB PRIMARY KEY,
+    name TEXT NOT NULL,
+    trusted_at REAL NOT NULL
 );
