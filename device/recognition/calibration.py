@@ -29,7 +29,7 @@ class Calibration:
         )
 
 
-REFERENCE = Calibration(tail_start=0.3, tail_scale=0.009)
+REFERENCE = Calibration(tail_start=0.06, tail_scale=0.006)
 
 
 def fit_calibration(stranger_scores: Iterable[float]) -> Calibration:

@@ -1,65 +1,132 @@
-"""The enrolled palms, and the search among them."""
+"""The enrolled palms, and the search among them.
+
+A search narrows in three rounds: every key against the likeliest views of the probe, the best of
+those against every view, and the best of those through the full matcher. A template that reaches
+the last round gets exactly the score that an exhaustive search gives it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from device.recognition.alignment import VIEWS, in_pixels
 from device.recognition.arrays import Floats
-from device.recognition.template import Template
+from device.recognition.matcher import BATCH, Matcher
+from device.recognition.template import RECORD, Template
+
+PAGE = 512  # templates to an allocation, so that growing never copies the gallery
+
+SECOND_ROUND, SECOND_ROUND_SHARE = 48, 0.012  # templates, and a further share of them all
+LAST_ROUND, LAST_ROUND_SHARE = 12, 0.0012
+
+
+def _likely_views() -> np.ndarray:
+    """Alternate shifts of the small turns, weighed by how far the locator usually errs."""
+    turn_deg, scale, right, down = VIEWS.T
+    rarity = (turn_deg / 5) ** 2 + (np.log(scale) / 0.06) ** 2 + (right**2 + down**2) / 2**2
+    alternate = (right + down + (turn_deg != 0) + (scale != 1)) % 2 == 0
+    return np.argsort(np.where(alternate, rarity, np.inf), kind="stable")[:144]
+
+
+LIKELY_VIEWS = _likely_views()
 
 
 @dataclass(frozen=True)
 class Match:
     palm_id: str
-    score: float
-    frame: int
+    score: float  # higher is closer
+    frame: int  # which of the palm's templates
     alignment: Floats  # 2×3, from the enrolled ROI's pixels to the probe's
 
 
 class Gallery:
     def __init__(self) -> None:
-        self._palms: dict[str, Floats] = {}
+        self._pages: list[np.ndarray] = []
+        self._owners: list[str] = []  # of each row; rows are kept without gaps
+        self._rows: dict[str, list[int]] = {}
 
     def __len__(self) -> int:
-        return len(self._palms)
+        return len(self._rows)
 
     def __contains__(self, palm_id: str) -> bool:
-        return palm_id in self._palms
+        return palm_id in self._rows
 
     def add(self, palm_id: str, templates: Sequence[Template]) -> None:
-        fields = np.array([template.field.ravel() for template in templates], np.float32)
-        self._palms[palm_id] = fields / (np.linalg.norm(fields, axis=1, keepdims=True) + 1e-6)
+        """Takes the place of any templates that the palm had."""
+        if palm_id in self:
+            self.remove(palm_id)
+        first = len(self._owners)
+        self._rows[palm_id] = list(range(first, first + len(templates)))
+        for row, template in enumerate(templates, first):
+            if row == PAGE * len(self._pages):
+                self._pages.append(np.zeros((PAGE, RECORD.itemsize), np.uint8))
+            self._bytes(row)[:] = np.frombuffer(template.record, np.uint8)
+            self._owners.append(palm_id)
 
     def remove(self, palm_id: str) -> None:
-        self._palms.pop(palm_id).fill(0)
+        """Overwrites the palm's templates with the last ones, and those with zeros."""
+        for row in sorted(self._rows.pop(palm_id), reverse=True):
+            owner = self._owners.pop()
+            last = len(self._owners)
+            if row != last:
+                self._bytes(row)[:] = self._bytes(last)
+                self._owners[row] = owner
+                self._rows[owner][self._rows[owner].index(last)] = row
+            self._bytes(last).fill(0)
 
-    def frame_scores(self, template: Template) -> dict[str, Floats]:
-        if not self._palms:
-            return {}
-        field = template.field.astype(np.float32)
-        field /= np.linalg.norm(field) + 1e-6
-        turned = [
-            cv2.warpAffine(
-                field,
-                cv2.getRotationMatrix2D((19.5, 19.5), turn, 1) @ [[1, 0, 4], [0, 1, 4], [0, 0, 1]],
-                (40, 40),
-            )
-            for turn in (-5, 0, 5)
-        ]
-        views = sliding_window_view(np.array(turned), (1, 32, 32, 3)).reshape(-1, 3072)
-        scores = (np.concatenate(list(self._palms.values())) @ views.T).max(axis=1)
-        ends = np.cumsum([len(fields) for fields in self._palms.values()])
-        return dict(zip(self._palms, np.split(scores, ends[:-1]), strict=True))
+    def search(self, probe: Template) -> list[Match]:
+        """The few closest palms, best first."""
+        count = len(self._owners)
+        if not count:
+            return []
+        matcher = Matcher(probe)
+        rows = _best(self._first_round(matcher), SECOND_ROUND + SECOND_ROUND_SHARE * count)
+        records = self._records(rows)
+        by_view = matcher.aligner.view_scores(records["key"])
+        kept = _best(by_view.max(axis=1), LAST_ROUND + LAST_ROUND_SHARE * count)
+        scores, warps = matcher.compare(records[kept], by_view[kept].argmax(axis=1))
+        matches: dict[str, Match] = {}
+        for place in np.argsort(-scores):
+            row = int(rows[kept[place]])
+            if (palm_id := self._owners[row]) not in matches:
+                frame = self._rows[palm_id].index(row)
+                matches[palm_id] = Match(
+                    palm_id, float(scores[place]), frame, in_pixels(warps[place])
+                )
+        return list(matches.values())
 
-    def scores(self, template: Template) -> dict[str, float]:
-        return {palm: float(each.max()) for palm, each in self.frame_scores(template).items()}
+    def frame_scores(self, probe: Template) -> dict[str, Floats]:
+        """Exhaustive: the score of each of each palm's templates."""
+        matcher = Matcher(probe)
+        scores = np.empty(len(self._owners), np.float32)
+        for start in range(0, len(scores), BATCH):
+            rows = np.arange(start, min(start + BATCH, len(scores)))
+            records = self._records(rows)
+            views = matcher.aligner.view_scores(records["key"]).argmax(axis=1)
+            scores[rows], _ = matcher.compare(records, views)
+        return {palm_id: scores[rows] for palm_id, rows in self._rows.items()}
 
-    def search(self, template: Template) -> list[Match]:
-        matches = [
-            Match(palm, float(each.max()), int(each.argmax()), np.eye(2, 3, dtype=np.float32))
-            for palm, each in self.frame_scores(template).items()
-        ]
-        return sorted(matches, key=lambda match: -match.score)[:10]
+    def scores(self, probe: Template) -> dict[str, float]:
+        """Exhaustive: each palm's best score."""
+        return {palm: float(each.max()) for palm, each in self.frame_scores(probe).items()}
+
+    def _first_round(self, matcher: Matcher) -> Floats:
+        views = matcher.aligner.views[LIKELY_VIEWS]
+        best = []
+        for start in range(0, len(self._owners), PAGE):
+            keys = self._pages[start // PAGE][: len(self._owners) - start].view(RECORD)["key"]
+            best.append((views @ keys[:, 0].astype(np.float32).T).max(axis=0))
+        return np.concatenate(best)
+
+    def _bytes(self, row: int) -> np.ndarray:
+        return self._pages[row // PAGE][row % PAGE]
+
+    def _records(self, rows: np.ndarray) -> np.ndarray:
+        return np.array([self._bytes(row) for row in rows.tolist()]).view(RECORD)[:, 0]
+
+
+def _best(scores: Floats, wanted: float) -> np.ndarray:
+    """Indices of the highest scores, in no order."""
+    kept = min(int(wanted), len(scores))
+    return np.argpartition(scores, -kept)[-kept:]

@@ -30,11 +30,15 @@ class Sample:
         return self.crop.landmarks.side
 
 
+def recogniser_id(model_id: str) -> str:
+    """Templates made under different ids must never be compared."""
+    return f"{model_id}-{LOCATOR_VERSION}-{TEMPLATE_VERSION}"
+
+
 class Recogniser:
     def __init__(self, segment: Callable[[Grey], Floats], name: str) -> None:
         self._segment = segment
-        # Templates with different ids must never be compared.
-        self.id = f"{name}-{LOCATOR_VERSION}-{TEMPLATE_VERSION}"
+        self.id = recogniser_id(name)
 
     @classmethod
     def for_model(cls, model: Model) -> "Recogniser":
@@ -52,9 +56,9 @@ class Recogniser:
 
     def reread(self, crop: Crop) -> Template:
         """The template of a stored crop. It passed the checks when enrolled, so none is refused."""
-        return self._sample(crop).template
+        return self._sample(crop.relocated()).template
 
     def _sample(self, crop: Crop) -> Sample:
         roi = crop.roi()
         veins = self._segment(roi)
-        return Sample(crop, roi, veins, describe(veins))
+        return Sample(crop, roi, veins, describe(veins, roi, crop.roi_to_frame()))

@@ -1,34 +1,128 @@
-"""Vein map to template."""
+"""Vein map to template.
+
+A template is *white*: every frequency and every part of the palm has about the same weight. So no
+stripe, edge or glint can carry a score alone, and strangers score alike on every sensor, sharp or
+blurred. Sizes and bands were chosen on the CASIA, scanner and PolyU validation sets.
+"""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from device.recognition.arrays import Floats
+from device.recognition.arrays import ROI_PX, Floats, Grey
+from device.recognition.filters import cycles, filtered, middle, smoother, spectrum_of, taper
+from device.recognition.landmarks import Affine
 
-TEMPLATE_VERSION = 1
-CELLS = 32
+TEMPLATE_VERSION = 2
 
 
 @dataclass(frozen=True)
+class Band:
+    cells: int
+    low_cycles: float  # per ROI
+    high_cycles: float
+    contrast_sigma_px: float
+
+
+GUIDE = Band(36, 5, 13, 5.0)  # broad veins, which align two palms
+DETAIL = Band(56, 9, 25, 2.5)  # their exact course, which tells two palms apart
+KEY_CELLS, KEY_SIGMA_PX = 16, 2.6  # the guide, coarser, for searching many palms at once
+SHADING_CELLS = 10
+
+RIM_PX = 4.0
+WHITENING_SIGMA_BINS = 1.0
+SPECTRUM_FLOOR = 0.02  # of the mean power: below it lies rounding, which is not worth lifting
+CONTRAST_FLOOR = 0.2  # of the mean energy: blank parts stay blank
+PALM_CONCENTRATION = 1.1  # against a flat spectrum; real palms measure 0.97 to 1.05
+LEVELS = 32  # int8 steps to one standard deviation
+
+RECORD = np.dtype(
+    [
+        ("key", "i1", (KEY_CELLS**2,)),
+        ("guide", "i1", (GUIDE.cells, GUIDE.cells)),
+        ("detail", "i1", (DETAIL.cells, DETAIL.cells)),
+        ("to_sensor", "<f4", (2, 3)),  # from palm units to the frame's pixels
+        ("shading", "<f2", (SHADING_CELLS**2,)),  # log brightness, less its mean
+    ]
+)
+_UNITS_TO_PIXELS = np.array([[1, 0, 0.99], [0, 1, 0.99], [0, 0, 2 / ROI_PX]]) * ROI_PX / 2
+
+
+@dataclass(frozen=True, eq=False)
 class Template:
-    field: NDArray[np.int8]
+    record: np.ndarray  # one RECORD, of no dimensions
 
     def to_bytes(self) -> bytes:
-        return self.field.tobytes()
+        return self.record.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> "Template":
-        return cls(np.frombuffer(data, np.int8).reshape(CELLS, CELLS, 3))
+        return cls(np.frombuffer(data, RECORD).reshape(()))
 
 
-def describe(veins: Floats) -> Template:
-    smooth = cv2.GaussianBlur(veins, (0, 0), 2.0)
-    xx, yy, xy = (cv2.Sobel(smooth, cv2.CV_32F, *order) for order in ((2, 0), (0, 2), (1, 1)))
-    field = np.dstack([xx - yy, 2 * xy, xx + yy])
-    strength = np.linalg.norm(field, axis=2, keepdims=True)
-    field /= strength + strength.mean() + 1e-9
-    field = cv2.resize(field, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
-    return Template(np.rint(127 * field).astype(np.int8))
+def describe(veins: Floats, roi: Grey, roi_to_frame: Affine) -> Template:
+    white = _whitened(spectrum_of((veins - veins.mean()) * taper(RIM_PX)))
+    guide, detail = _field(white, GUIDE), _field(white, DETAIL)
+    key = filtered(guide, smoother(KEY_SIGMA_PX, GUIDE.cells, KEY_CELLS))
+    shading = np.log1p(
+        cv2.resize(np.float32(roi), (SHADING_CELLS,) * 2, None, 0, 0, cv2.INTER_AREA)
+    )
+    record = np.zeros((), RECORD)
+    record["key"] = _levels(key.ravel() / (key.std() + 1e-6))
+    record["guide"] = _levels(guide)
+    record["detail"] = _levels(detail * _variety(detail))
+    record["to_sensor"] = roi_to_frame @ _UNITS_TO_PIXELS
+    record["shading"] = (shading - shading.mean()).ravel()
+    return Template(record)
+
+
+def _whitened(spectrum: np.ndarray) -> np.ndarray:
+    spectrum = middle(spectrum, DETAIL.cells)
+    power = _smooth_power(spectrum)
+    return spectrum / np.sqrt(power + SPECTRUM_FLOOR * power.mean() + 1e-12)
+
+
+def _smooth_power(spectrum: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(spectrum.real**2 + spectrum.imag**2, (0, 0), WHITENING_SIGMA_BINS)
+
+
+def _field(white: np.ndarray, band: Band) -> Floats:
+    """One band of the spectrum as a picture, with its contrast evened out."""
+    passed = middle(white, band.cells) * _passband(band)
+    field = np.fft.ifft2(np.fft.ifftshift(passed)).real.astype(np.float32)
+    energy = filtered(field * field, smoother(band.contrast_sigma_px, band.cells))
+    return field / np.sqrt(energy + CONTRAST_FLOOR * energy.mean() + 1e-12)
+
+
+@cache
+def _passband(band: Band) -> np.ndarray:
+    radius = cycles(band.cells)
+    gain = -np.expm1(-((radius / band.low_cycles) ** 2)) * np.exp(
+        -((radius / band.high_cycles) ** 4)
+    )
+    # The turn of phase moves each sample to the centre of its cell.
+    turn = np.exp(
+        1j * np.pi * (np.arange(band.cells) - band.cells // 2) * (1 / band.cells - 1 / ROI_PX)
+    )
+    return gain * np.outer(turn, turn)
+
+
+def _concentration(power: np.ndarray) -> float:
+    return float((power**2).sum() / (power.sum() ** 2 + 1e-12))
+
+
+def _variety(detail: Floats) -> float:
+    """1 for a palm; less where whitening left the power in few frequencies.
+
+    Two such fields correlate by chance with a spread of at most the fourth root of the product of
+    their concentrations, and this factor takes that spread back to a palm's.
+    """
+    flat = _concentration(np.abs(_passband(DETAIL)) ** 2)
+    found = _concentration(_smooth_power(spectrum_of(detail)))
+    return min(1.0, (PALM_CONCENTRATION * flat / (found + 1e-12)) ** 0.25)
+
+
+def _levels(field: Floats) -> np.ndarray:
+    return np.clip(np.rint(field * LEVELS), -127, 127)

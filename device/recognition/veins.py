@@ -6,6 +6,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from device.errors import PalmlatchError
 from device.recognition.arrays import ROI_PX, Floats, Grey
+from device.recognition.filters import filtered, smoother
 
 INPUT_LIMIT = 3.0  # standard deviations; beyond that lie only glints and the hand's edge
 LIGHTING_SIGMA_PX = 5.0
@@ -16,8 +17,8 @@ CONTRAST_FLOOR = 0.3  # grey levels: the noise of rounding to 8 bits
 def normalise_contrast(roi: Grey) -> Floats:
     """The network's input: 100×100, locally of zero mean and unit contrast, within ±INPUT_LIMIT."""
     pixels = roi.astype(np.float32)
-    detail = pixels - cv2.GaussianBlur(pixels, (0, 0), LIGHTING_SIGMA_PX)
-    variance = cv2.GaussianBlur(detail * detail, (0, 0), CONTRAST_SIGMA_PX)
+    detail = pixels - filtered(pixels, smoother(LIGHTING_SIGMA_PX, ROI_PX, slopes=True))
+    variance = filtered(detail * detail, smoother(CONTRAST_SIGMA_PX, ROI_PX))
     return np.clip(detail / np.sqrt(variance + CONTRAST_FLOOR**2), -INPUT_LIMIT, INPUT_LIMIT)
 
 

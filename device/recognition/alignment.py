@@ -1,0 +1,121 @@
+"""How an enrolled palm lies on the probe: first the best rigid view, then a gentle bend.
+
+A *warp* is 2×6: the probe's x and y as quadratics in the enrolled palm's, in palm units. Twelve
+numbers follow a tilted or cupped hand, yet are too few to fit one stranger's veins to another's.
+"""
+
+import itertools
+import math
+from functools import cache
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from device.recognition.arrays import ROI_PX, Floats
+from device.recognition.filters import centres, filtered, smoother
+from device.recognition.template import GUIDE, KEY_CELLS, KEY_SIGMA_PX, LEVELS
+
+TURNS_DEG = (0, -5, 5, -10, 10)
+SCALES = (1.0, 0.92, 1.087)
+REACH_STEPS = 4  # each way, of half a key cell: ±12.5 ROI pixels
+
+COARSE_CELLS, COARSE_STEPS, FINE_STEPS = 24, 3, 3
+STEP_GAIN = 0.45  # finite differences read about half of the true slope
+WEAKEST_CORRELATION = 0.35  # bounds the step between palms that do not match
+BEND_KEPT = 0.9  # at each step, so that a bend needs evidence to last
+
+_POSES = list(itertools.product(TURNS_DEG, SCALES))
+_STEPS = range(-REACH_STEPS, REACH_STEPS + 1)
+
+
+def _rigid(turn_deg: float, scale: float, right_steps: int, down_steps: int) -> Floats:
+    cos, sin = (scale * trig(math.radians(turn_deg)) for trig in (math.cos, math.sin))
+    linear = np.array([[cos, -sin], [sin, cos]])
+    shift = linear @ (right_steps, down_steps) / KEY_CELLS
+    return np.column_stack([shift, linear, np.zeros((2, 3))]).astype(np.float32)
+
+
+VIEWS = np.array([(*pose, x, y) for pose in _POSES for y in _STEPS for x in _STEPS])
+VIEW_WARPS = np.array([_rigid(*view) for view in VIEWS])
+
+
+@cache
+def _terms(cells: int) -> Floats:
+    """6 × cells²: 1, x, y and the quadratics, orthogonal so that each is solved for alone."""
+    x, y = (axis.ravel() for axis in np.meshgrid(centres(cells), centres(cells)))
+    return np.array([np.ones_like(x), x, y, x * x - 1 / 3, x * y, y * y - 1 / 3], np.float32)
+
+
+def warped(field: Floats, warps: Floats, cells: int) -> Floats:
+    """The probe's `field` as each warp lays it on a grid: warps × cells², zero off the palm."""
+    in_cells = warps * np.float32(len(field) / 2)
+    in_cells[:, :, 0] += (len(field) - 1) / 2
+    terms = _terms(cells)
+    return cv2.remap(field, in_cells[:, 0] @ terms, in_cells[:, 1] @ terms, cv2.INTER_LINEAR)
+
+
+def affine_warps(affines: np.ndarray) -> Floats:
+    """From 2×3 matrices in palm units."""
+    warps = np.zeros((len(affines), 2, 6), np.float32)
+    warps[:, :, :3] = affines[:, :, [2, 0, 1]]
+    return warps
+
+
+def in_pixels(warp: Floats) -> Floats:
+    """The warp without its bend, as 2×3 from the enrolled ROI's pixels to the probe's."""
+    linear, half = warp[:, 1:3], np.full(2, (ROI_PX - 1) / 2, np.float32)
+    return np.column_stack([linear, half + warp[:, 0] * ROI_PX / 2 - linear @ half])
+
+
+class Aligner:
+    """Holds one probe's guide field, ready to be laid on many enrolled palms."""
+
+    def __init__(self, guide: Floats) -> None:
+        self._guide = guide
+        self._coarse = filtered(guide, smoother(KEY_SIGMA_PX, GUIDE.cells))
+        self._coarse /= self._coarse.std() + 1e-6
+        # Sampled at half cells and past the rim, one sheet holds every shift of a pose.
+        span = 2 * KEY_CELLS - 1
+        side = span + 2 * REACH_STEPS
+        unshifted = VIEW_WARPS[len(_STEPS) ** 2 // 2 :: len(_STEPS) ** 2]
+        sheets = warped(self._coarse, unshifted * np.float32(side / 2 / KEY_CELLS), side)
+        windows = sliding_window_view(sheets.reshape(-1, side, side), (span, span), axis=(1, 2))
+        self.views: Floats = windows[..., ::2, ::2].reshape(len(VIEWS), -1)  # a key for each view
+
+    def view_scores(self, keys: np.ndarray) -> Floats:
+        """Correlations, keys × views."""
+        return keys.astype(np.float32) @ self.views.T / (LEVELS * KEY_CELLS**2)
+
+    def refine(self, guides: np.ndarray, warps: Floats) -> Floats:
+        """Improve each of `warps` against its enrolled guide field, coarse to fine."""
+        fine = guides.astype(np.float32) / LEVELS
+        coarse = filtered(fine, smoother(KEY_SIGMA_PX, GUIDE.cells, COARSE_CELLS))
+        coarse /= coarse.std(axis=(1, 2), keepdims=True) + 1e-6
+        warps = _climb(self._coarse, coarse, warps, COARSE_STEPS)
+        return _climb(self._guide, fine, warps, FINE_STEPS)
+
+
+def _climb(field: Floats, enrolled: Floats, warps: Floats, steps: int) -> Floats:
+    """Gauss-Newton ascent of the correlation. White fields make its Hessian a plain number."""
+    count, cells, _ = enrolled.shape
+    terms = _terms(cells)
+    solve = (terms / (terms * terms).sum(axis=1, keepdims=True)).T
+    slope = _slope(cells)
+    slopes = np.stack([enrolled @ slope.T, slope @ enrolled], axis=1).reshape(count, 2, -1)
+    steepness = np.einsum("nap,nap->n", slopes, slopes) / (2 * cells**2) + 1e-6
+    flat = enrolled.reshape(count, -1)
+    warps = warps.copy()
+    for _ in range(steps):
+        seen = warped(field, warps, cells)
+        correlation = np.maximum(np.einsum("np,np->n", seen, flat) / cells**2, WEAKEST_CORRELATION)
+        pull = ((slopes * seen[:, None]).reshape(2 * count, -1) @ solve).reshape(count, 2, -1)
+        warps -= pull * (STEP_GAIN / (correlation * steepness))[:, None, None]
+        warps[:, :, 3:] *= BEND_KEPT
+    return warps
+
+
+@cache
+def _slope(cells: int) -> Floats:
+    """Differences per palm unit, as a matrix."""
+    return np.gradient(np.eye(cells, dtype=np.float32), 2 / cells, axis=0)

@@ -1,0 +1,69 @@
+"""One probe against a batch of templates.
+
+Palms are aligned on their broad veins and scored on their detail, so the freedom spent on aligning
+buys a stranger almost nothing. Whatever the two frames share at the same place *on the sensor*,
+such as dirt, scratches, shadows or pattern noise, is taken out before it can count.
+"""
+
+import numpy as np
+
+from device.recognition.alignment import VIEW_WARPS, Aligner, affine_warps, warped
+from device.recognition.arrays import ROI_PX, Floats
+from device.recognition.template import DETAIL, LEVELS, Template
+
+BATCH = 48  # keeps the work in the processor's cache
+# A floor under what is left of the probe once the sensor's share is out, as a share of its energy.
+LEAST_REMAINDER = 0.05
+
+# Two copies of one picture, or a hand that has not moved at all, cannot be told from dirt by their
+# place. But dirt cancels in the ratio of two such pictures, and two people's palms do not.
+UNMOVED_PX = 1.0
+UNMOVED_SHADING = 0.006  # root mean square of the log ratio
+
+
+class Matcher:
+    def __init__(self, probe: Template) -> None:
+        record = probe.record
+        self.aligner = Aligner(record["guide"].astype(np.float32) / LEVELS)
+        self._detail = record["detail"].astype(np.float32) / LEVELS
+        self._shading = record["shading"].astype(np.float32)
+        self._from_sensor = np.linalg.inv(np.vstack([record["to_sensor"], (0, 0, 1)]))[:2]
+
+    def compare(self, records: np.ndarray, views: np.ndarray) -> tuple[Floats, Floats]:
+        """Scores and warps for template records, each starting from its rigid view.
+
+        A score is a correlation, at most about 0.8; higher is closer.
+        """
+        warps = self.aligner.refine(records["guide"], VIEW_WARPS[views])
+        enrolled = records["detail"].reshape(len(records), -1).astype(np.float32) / LEVELS
+        aligned = warped(self._detail, warps, DETAIL.cells)
+        in_place = self._in_place(records)
+        fixed = warped(self._detail, in_place, DETAIL.cells)
+        scores = _partial_correlation(enrolled, aligned, fixed)
+        unmoved = self._unmoved(records, in_place)
+        scores[unmoved] = _mean_product(enrolled[unmoved], fixed[unmoved])
+        return scores, warps
+
+    def _in_place(self, records: np.ndarray) -> Floats:
+        """The warps that lay each sensor pixel on itself."""
+        affines = self._from_sensor[:, :2] @ records["to_sensor"]
+        affines[:, :, 2] += self._from_sensor[:, 2]
+        return affine_warps(affines)
+
+    def _unmoved(self, records: np.ndarray, in_place: Floats) -> np.ndarray:
+        moved_px = np.abs(in_place[:, :, :3] - np.eye(2, 3, 1)).max(axis=(1, 2)) * ROI_PX / 2
+        ratio = records["shading"] - self._shading
+        return (moved_px < UNMOVED_PX) & (_mean_product(ratio, ratio) < UNMOVED_SHADING**2)
+
+
+def _mean_product(left: Floats, right: Floats) -> Floats:
+    return np.einsum("np,np->n", left, right) / np.float32(left.shape[1])
+
+
+def _partial_correlation(enrolled: Floats, aligned: Floats, fixed: Floats) -> Floats:
+    """Of `enrolled` with the part of `aligned` that `fixed` does not explain."""
+    energy, overlap = _mean_product(aligned, aligned), _mean_product(aligned, fixed)
+    explained = overlap / (_mean_product(fixed, fixed) + 1e-6)
+    remainder = np.maximum(1 - explained * overlap / (energy + 1e-6), LEAST_REMAINDER)
+    shared = _mean_product(enrolled, aligned) - explained * _mean_product(enrolled, fixed)
+    return shared / np.sqrt(remainder)
