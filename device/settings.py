@@ -1,7 +1,7 @@
 """Every setting, with its default and its allowed values. `settings_file` reads them."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from device.recognition.calibration import DEFAULT_FALSE_ACCEPT_RATE
 
@@ -10,6 +10,21 @@ from device.recognition.calibration import DEFAULT_FALSE_ACCEPT_RATE
 ANY_PIN = (4, 27)
 PIN_LOW_AT_BOOT = (9, 27)
 SERIAL_PINS = (14, 15)
+
+
+class Sensor(NamedTuple):
+    tuning: str
+    full_view: tuple[int, int]  # left to itself, picamera2 picks a mode that crops
+
+
+SENSORS = {
+    "imx708_wide": Sensor("imx708_wide_noir.json", (2304, 1296)),
+    "imx708": Sensor("imx708_noir.json", (2304, 1296)),
+    "imx219": Sensor("imx219_noir.json", (1640, 1232)),
+    "ov5647": Sensor("ov5647_noir.json", (1296, 972)),
+    "ov9281": Sensor("ov9281_mono.json", (1280, 800)),
+    "imx296": Sensor("imx296_mono.json", (1456, 1088)),
+}
 
 
 def between(low: float, high: float, default: float | None) -> Any:
@@ -51,9 +66,9 @@ class PinSettings:
 
 @dataclass(frozen=True)
 class CameraSettings:
+    sensor: str = field(default="imx708_wide", metadata={"choices": SENSORS})
     focus_cm: float = between(5, 50, 12)
     gain: float = between(1, 16, 2)
-    tuning: str = ""
 
 
 @dataclass(frozen=True)

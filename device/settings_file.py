@@ -86,6 +86,8 @@ def _value_remedy(key: Field[Any], value: Any) -> str | None:
     kind: Any = next(iter(get_args(key.type)), key.type)
     if type(value) is not kind and (kind, type(value)) != (float, int):
         return f"write {HOW_TO_WRITE[kind]}"
+    if value not in key.metadata.get("choices", [value]):
+        return _nearest(value, key.metadata["choices"])
     if "range" in key.metadata:
         low, high = key.metadata["range"]
         if not low <= value <= high:

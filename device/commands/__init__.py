@@ -8,6 +8,7 @@ from device.commands.options import state_option
 MODULES = {
     "demo": "demo",
     "run": "run",
+    "commission": "commission",
     "enrol": "enrol",
     "people": "people",
     "schedule": "schedule",

@@ -1,0 +1,1 @@
+"""Drivers: camera, pins and clock."""

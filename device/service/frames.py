@@ -1,0 +1,113 @@
+"""Lit and unlit frames, the reader's own light in them, and the exposure they call for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from device.hardware.camera import FIRST_EXPOSURE_US, Camera, same_exposure
+from device.recognition.arrays import ROI_PX, Grey
+from device.recognition.landmarks import Landmarks
+from device.service.messages import Switched
+
+# Guesses, in grey levels and shares, to be settled on a real camera.
+CELLS = (48, 36)
+NOTICED_GREY = 24
+NOTICED_SHARE = 0.02
+LEAST_OWN_LIGHT = 0.2  # of all the light on a palm
+CLIPPED_GREY = 250
+MOST_CLIPPED = 0.02
+WELL_EXPOSED = (105, 195)
+BEST_GREY = 150
+EXPOSURES_US = (100, 12_000)  # any longer smears a moving hand
+
+
+@dataclass(frozen=True)
+class Pair:
+    lit: Grey
+    unlit: Grey
+    exposure_us: int
+    taken_at: float = 0
+
+    @cached_property
+    def own_light(self) -> Grey:
+        """The scene as the reader's array alone lights it."""
+        return _difference(self.lit, self.unlit)
+
+    @cached_property
+    def reflecting(self) -> Grey:
+        """The lit brightness of each part that the array brightens; a few count as none."""
+        lit, unlit = (cv2.resize(frame, CELLS) for frame in (self.lit, self.unlit))
+        brightened = (_difference(lit, unlit) >= NOTICED_GREY) & _ours(lit, unlit)
+        return lit[brightened & (brightened.mean() >= NOTICED_SHARE)]
+
+    def swamped(self, palm: Landmarks) -> bool:
+        """Whether other light outshines ours on the palm, or clips and cannot be subtracted."""
+        lit, unlit = _under(palm, self.lit), _under(palm, self.unlit)
+        clipped = (lit >= CLIPPED_GREY) & (unlit >= 2 * NOTICED_GREY)
+        return bool(clipped.mean() > MOST_CLIPPED or not _ours(lit.mean(), unlit.mean()))
+
+    def wanted_exposure_us(self, palm: Landmarks | None) -> int:
+        """For the palm, or failing that for the brighter part of what reflects."""
+        grey = _under(palm, self.lit).mean() if palm else np.percentile(self.reflecting, 85)
+        if WELL_EXPOSED[0] <= grey <= WELL_EXPOSED[1]:
+            return self.exposure_us
+        factor = 0.25 if grey >= CLIPPED_GREY else (BEST_GREY / max(grey, 1)) ** 2
+        return int(np.clip(self.exposure_us * factor, *EXPOSURES_US))
+
+
+class Photographer:
+    def __init__(self, camera: Camera, switch: Callable[[bool], Switched]) -> None:
+        self._camera = camera
+        self._switch = switch
+        self._exposure_us = self._usual_us = FIRST_EXPOSURE_US
+
+    def take(self) -> Pair | None:
+        """None if the light or the exposure did not hold throughout."""
+        before = self._camera.capture()
+        if not (pulse := self._switch(True)).lit:
+            return None
+        lit = self._camera.capture()
+        if not self._switch(False).lit or not same_exposure(before.exposure_us, lit.exposure_us):
+            return None
+        if before.pixels.shape != lit.pixels.shape:
+            return None
+        pair = Pair(lit.pixels, before.pixels, lit.exposure_us, pulse.at)
+        if not pair.reflecting.size:
+            return pair
+        # A screen that came on with the pulse is still on after it.
+        after = self._camera.capture()
+        if after.pixels.shape != lit.pixels.shape:
+            return None
+        return Pair(lit.pixels, np.maximum(before.pixels, after.pixels), lit.exposure_us, pulse.at)
+
+    def meter(self, pair: Pair, palm: Landmarks | None, hand: bool) -> None:
+        """Expose for the hand. Without one, go back to what suited the last palm."""
+        wanted_us = pair.wanted_exposure_us(palm) if pair.reflecting.size else self._usual_us
+        if palm:
+            self._usual_us = wanted_us
+        elif not hand:
+            wanted_us = min(wanted_us, self._usual_us)
+        if not same_exposure(wanted_us, self._exposure_us):
+            self._exposure_us = wanted_us
+            self._camera.set_exposure(wanted_us)
+
+
+def _difference(lit: Grey, unlit: Grey) -> Grey:
+    """Light adds up in the squares of grey levels."""
+    squares = (cv2.multiply(frame, frame, dtype=cv2.CV_16U) for frame in (lit, unlit))
+    return cv2.convertScaleAbs(cv2.sqrt(cv2.subtract(*squares).astype(np.float32)))
+
+
+def _ours(lit: Grey, unlit: Grey) -> NDArray[np.bool_]:
+    return unlit <= lit * (1 - LEAST_OWN_LIGHT) ** 0.5
+
+
+def _under(palm: Landmarks, frame: Grey) -> Grey:
+    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
+    return cv2.warpAffine(
+        frame, palm.roi_to_frame(), (ROI_PX, ROI_PX), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
