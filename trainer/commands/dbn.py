@@ -1,6 +1,5 @@
 """`palmlatch-train dbn`."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 import click
 
 from device.commands.options import cropped_option
-from device.errors import PalmlatchError
+from device.text import printable
+from trainer.commands.outputs import check_writable, seed_option
 from trainer.qin.settings import LABELLER_NAMES, Settings
 
 MOST_LAYERS, MOST_UNITS = 5, 1000
@@ -39,26 +39,20 @@ def _odd(_: click.Context, __: click.Parameter, side: int | None) -> int | None:
     type=click.Path(dir_okay=False, path_type=Path),
     help="The .tflite file to write; its card goes beside it as .json.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32),
-    default=0,
-    show_default=True,
-    help="The same seed and data give the same model.",
-)
+@seed_option
 @cropped_option
 @click.option(
     "--locator",
     type=click.Choice(["device", "paper"]),
     default="device",
     show_default=True,
-    help="What finds the palm: the reader's locator, or the paper's section II.",
+    help="What finds the palm: the reader's locator, or the paper's (fingers to the left).",
 )
 @click.option(
     "--paper",
     "as_paper",
     is_flag=True,
-    help="Train as Qin's paper does: 121-100-100-2, hard labels, clean inputs, its own matcher.",
+    help="Train as Qin does: 121-100-100-2, hard labels, clean inputs, the paper's matcher.",
 )
 @click.option("--labeller", type=click.Choice(list(LABELLER_NAMES)), help="Gives the first labels.")
 @click.option("--widths", metavar="N,N...", callback=_widths, help="Units in each hidden layer.")
@@ -101,22 +95,24 @@ def dbn(
     from trainer.qin import recipe
     from trainer.qin.cutting import cut_palms
     from trainer.qin.fitting import fit_model
+    from trainer.qin.locator import locate_as_printed
 
     given = {name: value for name, value in chosen.items() if value is not None}
     settings = replace(Settings() if as_paper else recipe.SETTINGS, **given)
     if 2 * settings.patches_per_class * settings.patch_px**2 * 4 > MOST_PATCH_BYTES:
         raise click.UsageError("those patches need over 1 GB; lower --patches or --patch")
-    _check_writable(out)
+    check_writable(out)
     if data is None:
         crops = recipe.synthetic_dataset(settings.seed)
         source: dict[str, Any] = {"name": crops.name}
     else:
         dataset = load_dataset(data)
-        crops, unusable = cut_palms(dataset, None if cropped else locate_palm)
+        locate = locate_as_printed if locator == "paper" else locate_palm
+        crops, unusable = cut_palms(dataset, None if cropped else locate)
         if unusable:
             click.echo(f"Images with no usable palm, left out: {len(unusable)}", err=True)
         for name, reason in unusable.items():
-            click.echo(f"  {name}: {reason}", err=True)
+            click.echo(f"  {printable(name)}: {reason}", err=True)
         source = dataset.summary() | {
             "unusable": len(unusable),
             "locator": None if cropped else locator,
@@ -127,19 +123,12 @@ def dbn(
     click.echo(f"Wrote model {model.id} to {out}, and its card to {card_path(out)}")
 
 
-def _check_writable(out: Path) -> None:
-    """Before minutes of training, not after."""
-    folder = next(parent for parent in out.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise PalmlatchError(f"cannot write {out}: {folder} is not a writable folder")
-
-
 def _summary(card: dict[str, Any]) -> str:
     test, data = card["test"], card["data"]
     low, high = test["eer_bounds"]
     history = ", ".join(f"{eer:.2%}" for eer in card["validation_eer_by_iteration"])
     return (
-        f"{card['network']}, trained on {data['training']['palms']} palms of {data['name']}\n"
+        f"{card['network']}, trained on {data['training']['palms']} palms of {printable(data['name'])}\n"
         f"Validation EER by iteration: {history}; kept iteration {card['chosen_iteration']}\n"
         f"Test EER on {data['test']['palms']} other palms: {test['eer']:.2%} "
         f"(95 % bounds {low:.2%} to {high:.2%})\n"

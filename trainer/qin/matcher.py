@@ -1,65 +1,86 @@
 """Equations 9 to 12: the mean, over blocks, of each block's least Hamming distance over shifts.
 
 With pixels coded ±1 and the padding 0, a shift's differing pixels are (overlap - correlation) / 2.
-One FFT gives every shift's correlation, and rounding it recovers the whole number exactly.
+One transform gives every shift's correlation, and rounding it recovers the whole number exactly.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
+from device.recognition.arrays import Floats
 from trainer.parallel import on_all_cores
 
 VeinMaps = NDArray[np.bool_]  # maps × rows × columns
+Distances = NDArray[np.float64]
 
-BLOCK_PX = 50
-SHIFT_PX = 30
-PAIRS_AT_ONCE = 8  # keeps the spectra in the processor's cache
-
-
-def distances(
-    maps: VeinMaps,
-    pairs: ArrayLike,
-    block_px: int = BLOCK_PX,
-    shift_px: int = SHIFT_PX,
-) -> NDArray[np.float64]:
-    """d'(E, F), from 0 (identical) to 1, for each pair of indices into `maps`.
-
-    As many whole blocks as fit are cut from the middle. Shifts with no overlap are not tried.
-    """
-    reach = min(shift_px, block_px - 1)
-    size = fft.next_fast_len(block_px + reach, real=True)
-    spectra = fft.rfft2(_blocks(maps, block_px) * np.float32(2) - 1, (size, size))
-    shifts = np.arange(-reach, reach + 1)
-    overlap = np.outer(*[block_px - np.abs(shifts)] * 2).astype(np.float64)
-    # The inverse transform as two matrix products, which compute only the wanted shifts.
-    waves = np.exp(2j * np.pi * np.outer(shifts, np.arange(size)) / size) / size
-    down = waves.astype(np.complex64)
-    frequencies = np.arange(size // 2 + 1)
-    mirrored = np.where(2 * frequencies % size, 2, 1)
-    across = (waves[:, frequencies] * mirrored).conj().astype(np.complex64, "C").view(np.float32).T
-
-    def compare(some_pairs: NDArray[np.intp]) -> NDArray[np.float64]:
-        enrolled, probes = some_pairs.T
-        rows = (down @ (spectra[enrolled] * spectra[probes].conj())).view(np.float32)
-        correlation = (rows.reshape(-1, len(across)) @ across).reshape(-1, overlap.size)
-        np.rint(correlation, out=correlation)
-        best = (correlation / overlap.ravel()).argmax(axis=1)
-        area = overlap.ravel()[best]
-        differing = (area - correlation[np.arange(len(best)), best]) / 2
-        per_block = (differing / area).reshape(len(enrolled), spectra.shape[1])
-        return sum(per_block.T) / spectra.shape[1]
-
-    indices = np.asarray(pairs, np.intp).reshape(-1, 2)
-    batches = np.split(indices, range(PAIRS_AT_ONCE, len(indices), PAIRS_AT_ONCE))
-    return np.concatenate(list(on_all_cores(compare, batches, "Matching")))
+PAIRS_AT_ONCE = 4  # keeps the spectra in the processor's cache
 
 
-def _blocks(maps: VeinMaps, block_px: int) -> VeinMaps:
-    """Maps × blocks × rows × columns."""
-    count, height, width = maps.shape
-    down, across = height // block_px, width // block_px
-    top, left = height % block_px // 2, width % block_px // 2
-    middle = maps[:, top : top + down * block_px, left : left + across * block_px]
-    tiled = middle.reshape(count, down, block_px, across, block_px).swapaxes(2, 3)
-    return tiled.reshape(count, down * across, block_px, block_px)
+@dataclass(frozen=True)
+class Matcher:
+    """As many whole blocks as fit are cut from the middle. Shifts stop short of a block's side."""
+
+    block_px: int = 50
+    shift_px: int = 30
+    # As printed, each enrolled block is padded on its own. The other reading pads the whole map,
+    # so that a shifted block meets its neighbours' pixels.
+    over_neighbours: bool = False
+
+    def distances(self, maps: VeinMaps, pairs: ArrayLike) -> Distances:
+        """d'(E, F), from 0 (identical) to 1, for each pair of indices into `maps`."""
+        reach = min(self.shift_px, self.block_px - 1)
+        margin = reach if self.over_neighbours else 0
+        size = fft.next_fast_len(self.block_px + reach + margin, real=True)
+        signs = maps * np.float32(2) - 1
+        enrolled = fft.rfft2(self._blocks(signs, margin), (size, size))
+        probes = fft.rfft2(self._blocks(signs, 0), (size, size)).conj()
+        inverse = _PartialInverse(size, np.arange(-reach, reach + 1) + margin)
+        blank = np.ones_like(signs[:1])
+        overlap = inverse(
+            fft.rfft2(self._blocks(blank, margin), (size, size))
+            * fft.rfft2(self._blocks(blank, 0), (size, size)).conj()
+        ).astype(np.float64)
+        blocks = overlap.shape[1]
+
+        def compare(some_pairs: NDArray[np.intp]) -> Distances:
+            correlation = inverse(enrolled[some_pairs[:, 0]] * probes[some_pairs[:, 1]])
+            best = (correlation / overlap).argmax(axis=2)[..., None]
+            area = np.take_along_axis(overlap, best, axis=2)
+            differing = (area - np.take_along_axis(correlation, best, axis=2)) / 2
+            return sum((differing / area)[..., 0].T) / blocks
+
+        indices = np.asarray(pairs, np.intp).reshape(-1, 2)
+        batches = np.split(indices, range(PAIRS_AT_ONCE, len(indices), PAIRS_AT_ONCE))
+        return np.concatenate(list(on_all_cores(compare, batches, "Matching")))
+
+    def _blocks(self, maps: Floats, margin: int) -> Floats:
+        """Maps × blocks × rows × columns, each block with `margin` pixels of its surroundings."""
+        side = self.block_px + 2 * margin
+        padded = np.pad(maps, [(0, 0), (margin, margin), (margin, margin)])
+        top, left = (length % self.block_px // 2 for length in maps.shape[1:])
+        windows = sliding_window_view(padded, (side, side), axis=(1, 2))
+        tiled = windows[:, top :: self.block_px, left :: self.block_px]
+        return tiled.reshape(len(maps), -1, side, side)
+
+
+class _PartialInverse:
+    """The inverse of `rfft2` at a few offsets only, as two matrix products; rounded and flat."""
+
+    def __init__(self, size: int, offsets: NDArray[np.int_]) -> None:
+        waves = np.exp(2j * np.pi * np.outer(offsets, np.arange(size)) / size) / size
+        self._down = waves.astype(np.complex64)
+        kept = np.arange(size // 2 + 1)
+        with_mirror_images = waves[:, kept].conj() * np.where(2 * kept % size, 2, 1)
+        self._across = with_mirror_images.astype(np.complex64, "C").view(np.float32).T
+
+    def __call__(self, spectra: NDArray[np.complex64]) -> Floats:
+        rows = (self._down @ spectra).view(np.float32)
+        values = rows.reshape(-1, len(self._across)) @ self._across
+        return np.rint(values, out=values).reshape(*spectra.shape[:2], len(self._down) ** 2)
+
+
+AS_PRINTED = Matcher()

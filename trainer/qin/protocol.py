@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from device.recognition.arrays import ROI_PX, Grey
 from trainer.datasets import Dataset
-from trainer.metrics import NO_SCORE, Scores, Trials
+from trainer.metrics import NO_SCORE, ErrorCurve, Scores, Trials, error_curve
 from trainer.parallel import on_all_cores
 from trainer.qin.cutting import Locate, read_rois
 from trainer.qin.labellers import Segment
-from trainer.qin.matcher import BLOCK_PX, SHIFT_PX, VeinMaps, distances
+from trainer.qin.matcher import AS_PRINTED, Matcher, VeinMaps
 
 # As in the paper, strangers meet only within groups; its groups hold 10 or 25 palms.
 GROUP_PALMS = 25
@@ -22,6 +22,10 @@ class Verification:
     across_visits: Trials  # Table 4: each later frame against each palm's best first-visit frame
     own_pairs: Scores  # Table 5's genuine scores: every pair of a palm's frames
     strangers_pairs: Scores  # its impostor scores: single frames, across visits
+
+    @property
+    def mixed(self) -> ErrorCurve:
+        return error_curve(self.own_pairs, self.strangers_pairs)
 
 
 @dataclass(frozen=True)
@@ -49,9 +53,7 @@ class RoiSet:
     def eer(self, segment: Segment) -> float:
         return self.verify(self.vein_maps(segment)).across_visits.curve.eer
 
-    def verify(
-        self, maps: VeinMaps, block_px: int = BLOCK_PX, shift_px: int = SHIFT_PX
-    ) -> Verification:
+    def verify(self, maps: VeinMaps, matcher: Matcher = AS_PRINTED) -> Verification:
         """Scores are minus the paper's distances, so that higher is closer."""
         names = np.array(list(dict.fromkeys(self.palms)))
         found = np.array([roi is not None for roi in self.rois])
@@ -67,7 +69,7 @@ class RoiSet:
             wanted = np.where(same, np.triu(same, 1), enrolled[:, None] & ~enrolled)
             wanted &= found[members, None] & found[members]
             scores = np.full(wanted.shape, NO_SCORE)
-            scores[wanted] = -distances(maps[members], np.argwhere(wanted), block_px, shift_px)
+            scores[wanted] = -matcher.distances(maps[members], np.argwhere(wanted))
             own_pairs.append(scores[np.triu(same, 1)])
             strangers_pairs.append(scores[~same & (scores > NO_SCORE)])
             for column in np.flatnonzero(np.isin(names, group)):

@@ -1,0 +1,1 @@
+"""Both papers' experiments, with the published figures beside ours."""
