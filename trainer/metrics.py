@@ -100,13 +100,27 @@ def _thresholds(genuine: Scores) -> Scores:
 
 @dataclass(frozen=True)
 class Rate:
+    value: float
     count: int
     total: int
     bounds: Bounds
 
     @property
-    def value(self) -> float:
-        return self.count / self.total if self.total else 0.0
+    def cells(self) -> tuple[str, str, str]:
+        """Rate, count and bounds, for a table."""
+        return percent(self.value), f"{self.count} of {self.total}", span(self.bounds)
+
+    def __str__(self) -> str:
+        return "{}, {} (95 % bounds {})".format(*self.cells)
+
+
+def span(bounds: Bounds) -> str:
+    return " to ".join(map(percent, bounds))
+
+
+def percent(share: float) -> str:
+    """Three significant figures, so that a rare error never shows as 0."""
+    return np.format_float_positional(100 * share, 3, fractional=False, trim="-") + " %"
 
 
 def binomial_bounds(count: float, total: int) -> Bounds:
@@ -120,12 +134,21 @@ def rate_by_palm(happened: ArrayLike, palms: ArrayLike) -> Rate:
     """How often something happened, given whether it did in each trial and that trial's palm."""
     events = np.asarray(happened, bool)
     if not events.size:
-        return Rate(0, 0, (0.0, 1.0))
-    numbers = np.unique(np.asarray(palms), return_inverse=True)[1]
-    counts, totals = np.bincount(numbers, events), np.bincount(numbers)
-    resampled = [drawn @ counts / (drawn @ totals) for drawn in _draw_palms(len(totals))]
+        return Rate(0.0, 0, 0, (0.0, 1.0))
     count = int(events.sum())
-    return Rate(count, events.size, _wider(resampled, binomial_bounds(count, events.size)))
+    bounds = _wider(_resampled_means(events, palms), binomial_bounds(count, events.size))
+    return Rate(count / events.size, count, events.size, bounds)
+
+
+def rate_change_bounds(now: ArrayLike, before: ArrayLike, palms: ArrayLike) -> Bounds:
+    """Bounds on the change in how often something happened, over the same trials."""
+    return _middle(_resampled_means(np.subtract(now, before, dtype=float), palms))
+
+
+def _resampled_means(values: ArrayLike, palms: ArrayLike) -> list[float]:
+    numbers = np.unique(np.asarray(palms), return_inverse=True)[1]
+    sums, totals = np.bincount(numbers, np.asarray(values)), np.bincount(numbers)
+    return [drawn @ sums / (drawn @ totals) for drawn in _draw_palms(len(totals))]
 
 
 def eer_bounds(trials: Trials) -> Bounds:
@@ -207,13 +230,18 @@ def best_scores(trials: Trials) -> tuple[Scores, Scores]:
     return own, other
 
 
+def admitted(trials: Trials, threshold: float) -> NDArray[np.bool_]:
+    """Whether each probe is let in as its own palm."""
+    own, other = best_scores(trials)
+    return (own >= threshold) & (own > other)
+
+
 def identification(trials: Trials, threshold: float) -> Identification:
     own, other = best_scores(trials)
     owner, stranger = trials.same_palm.any(axis=1), other > NO_SCORE
-    admitted = (own >= threshold) & (own > other)
     mistaken = (other >= threshold) & (other >= own) & stranger
     return Identification(
-        rate_by_palm(~admitted[owner], trials.probe_palms[owner]),
+        rate_by_palm(~admitted(trials, threshold)[owner], trials.probe_palms[owner]),
         rate_by_palm(mistaken[owner], trials.probe_palms[owner]),
         rate_by_palm(other[stranger] >= threshold, trials.probe_palms[stranger]),
     )

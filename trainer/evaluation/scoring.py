@@ -11,11 +11,10 @@ from device.recognition.gallery import Gallery
 from device.recognition.pipeline import Recogniser, Sample
 from device.recognition.template import Template
 from device.recognition.unusable import Unusable
+from device.storage.palms import MAX_FRAMES
 from trainer.datasets import Dataset, Frame
 from trainer.metrics import NO_SCORE, Trials
 from trainer.parallel import on_all_cores
-
-MOST_ENROLLED_FRAMES = 12
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,10 @@ class Scored:
     by_palm: Trials  # a palm's score is the best over its frames
     by_frame: Trials
 
+    @property
+    def unusable(self) -> list[Reading]:
+        return [frame for frame in (*self.enrolment, *self.probes) if frame.unusable]
+
 
 def read_frames(frames: Sequence[Frame], recogniser: Recogniser, cropped: bool) -> list[Reading]:
     def read(frame: Frame) -> Reading:
@@ -62,7 +65,7 @@ def score(enrolment: Sequence[Reading], probes: Sequence[Reading]) -> Scored:
     columns: dict[str, list[int]] = {reading.palm: [] for reading in enrolment}
     templates: dict[str, list[Template]] = {palm: [] for palm in columns}
     for reading in enrolment:
-        if len(templates[reading.palm]) < MOST_ENROLLED_FRAMES:
+        if len(templates[reading.palm]) < MAX_FRAMES:
             if reading.template is not None:
                 columns[reading.palm].append(len(kept))
                 templates[reading.palm].append(reading.template)

@@ -1,0 +1,89 @@
+"""A whole evaluation: what is measured, and how it reads as text and as JSON."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from device.errors import PalmlatchError
+from device.recognition.model import Model
+from device.recognition.pipeline import Recogniser
+from device.storage.palms import MAX_FRAMES
+from device.text import counted, printable, table
+from trainer.datasets import LAYOUT_HELP, Dataset
+from trainer.evaluation import comparison, measures
+from trainer.evaluation.comparison import Comparison
+from trainer.evaluation.measures import Measures
+from trainer.evaluation.scoring import Scored, score_dataset
+from trainer.evaluation.second_opinion import Doubt, second_opinion
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    dataset: Dataset
+    scored: Scored
+    measures: Measures
+    doubts: list[Doubt]
+    other_scored: Scored | None = None
+    comparison: Comparison | None = None
+
+    @property
+    def title(self) -> str:
+        return f"Model {self.measures.model} on {self.dataset.name}"
+
+    @property
+    def extent(self) -> str:
+        data = self.dataset.summary()
+        surplus = len(self.dataset.enrolment) - len(self.scored.enrolment)
+        return (
+            f"{data['palms']} palms, {len(self.scored.enrolment)} frames to enrol, "
+            f"{counted(len(self.scored.probes), 'probe')}. Left out: {data['unreadable']} "
+            f"unreadable, {data['identical']} identical, {data['unplaced']} of no palm"
+            + (f", {surplus} beyond the {MAX_FRAMES} that a reader enrols." if surplus else ".")
+        )
+
+    def text(self) -> str:
+        rows = []
+        for heading, section in self.measures.sections().items():
+            rows += [(heading, "", "", ""), *((f"  {name}", *rest) for name, *rest in section)]
+        parts = [f"{printable(self.title)}\n{self.extent}", table(measures.HEADING, rows)]
+        if self.doubts:
+            heading = "Seems filed under the wrong palm", "Resembles"
+            parts.append(table(heading, ((d.frame.name, d.resembles) for d in self.doubts)))
+        if self.comparison:
+            parts += [table(comparison.HEADING, self.comparison.rows()), self.comparison.summary]
+        return "\n\n".join(parts)
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "eer": self.measures.verification.eer,
+            **asdict(self.measures),
+            "data": self.dataset.summary() | {"remarks": self.dataset.remarks()},
+            "unusable_frames": {frame.name: frame.unusable for frame in self.scored.unusable},
+            "misfiled": {doubt.frame.name: doubt.resembles for doubt in self.doubts},
+            "against": self.comparison and asdict(self.comparison),
+        }
+
+
+def evaluate_model(
+    dataset: Dataset, cropped: bool, model: Model, against: Model | None = None
+) -> Evaluation:
+    enrolled = {frame.palm for frame in dataset.enrolment}
+    if len(enrolled) < 2 or not any(frame.palm in enrolled for frame in dataset.probes):
+        raise PalmlatchError(
+            f"{dataset.name}: evaluation needs two palms, one of them with a further frame to try, "
+            f"and there are {counted(len(dataset.frames), 'frame')} of "
+            f"{counted(len(dataset.palms), 'palm')}; {LAYOUT_HELP}"
+        )
+    scored = score_dataset(dataset, Recogniser.for_model(model), cropped)
+    measured = measures.measure(scored, model)
+    if not scored.by_palm.impostor.size and not against:
+        reason = next(iter(measured.unusable))
+        raise PalmlatchError(
+            f"{dataset.name}: too few frames show a usable palm (mostly: {reason})"
+            + ("" if cropped else "; if they are ROIs already, give --cropped")
+        )
+    doubts = second_opinion(scored)
+    if against is None:
+        return Evaluation(dataset, scored, measured, doubts)
+    other = score_dataset(dataset, Recogniser.for_model(against), cropped)
+    compared = comparison.compare(scored, measured, other, measures.measure(other, against))
+    return Evaluation(dataset, scored, measured, doubts, other, compared)
