@@ -109,7 +109,7 @@ def watch_and_rings(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
 
 
 def clutter_and_glare(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
-    """A room behind the hand, in places as bright as skin; lamps in view; a hot spot on the palm."""
+    """A room behind the hand, in places as bright as skin; lamps in view; a hot spot."""
     level, span_px = _palm_level(frame, marks), abs(_span(marks))
     room = np.full(frame.shape, 0.25 * level, np.float32)
     for shade in [*rng.uniform(0.05, 0.6, 26), *rng.uniform(0.6, 1.0, 4), 3, 3]:

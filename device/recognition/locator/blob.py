@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from device.recognition.arrays import Grey
+from device.recognition.arrays import Floats, Grey
 from device.recognition.locator.pyramid import Pyramid
 
 # Splitting on square roots keeps a lamp in view from claiming the bright class for itself.
@@ -29,8 +29,12 @@ def find_blob(pyramid: Pyramid) -> Blob:
     thumbnail, step = pyramid.thumbnail, pyramid.thumbnail_step
     roots = cv2.LUT(thumbnail, _ROOTS)
     # Pure black is usually padding, which would be split from everything else.
-    roots = cv2.max(roots, _quantile(roots, 0.1, least=1))
-    _, mask = cv2.threshold(roots, 0, 1, cv2.THRESH_OTSU)
+    roots = cv2.max(roots, _quantile(roots, 0.05, least=1))
+    level, mask = cv2.threshold(roots, 0, 1, cv2.THRESH_OTSU)
+    # In a frame that is all hand, the split would fall between two shades of skin.
+    _, mask = cv2.threshold(
+        roots, min(level, 0.87 * cv2.mean(roots, mask)[0]), 1, cv2.THRESH_BINARY
+    )
     mask[[0, -1]] = mask[:, [0, -1]] = 0
     _, radius, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L2, 5))
     half = int(radius * 0.7)
@@ -38,6 +42,23 @@ def find_blob(pyramid: Pyramid) -> Blob:
     return Blob(complex(x + 0.5, y + 0.5) * step, radius * step, bright, _quantile(thumbnail, 0.02))
 
 
+def backlight_level(pyramid: Pyramid) -> int | None:
+    """The grey level that parts the frame's middle from lamps or a sunlit wall, if there are any."""
+    thumbnail = pyramid.thumbnail
+    rows, columns = thumbnail.shape
+    skin = _quantile(thumbnail[rows // 3 : 2 * rows // 3, columns // 3 : 2 * columns // 3], 0.5)
+    # Cutting at a rare grey level passes between things, and not through the palm.
+    counts = _histogram(thumbnail) / thumbnail.size
+    clean_cut = (1 - counts.cumsum()) / (np.convolve(counts, np.ones(9), "same") + 0.002)
+    first = min(int(1.12 * skin) + 1, 250)
+    limit = first + int(clean_cut[first:].argmax())
+    return limit if clean_cut[limit] > 4 else None
+
+
+def _histogram(image: Grey) -> Floats:
+    return cv2.calcHist([image], [0], None, [256], [0, 256]).ravel()
+
+
 def _quantile(image: Grey, share: float, least: int = 0) -> int:
-    counts = cv2.calcHist([image], [0], None, [256], [0, 256])[least:].cumsum()
+    counts = _histogram(image)[least:].cumsum()
     return least + int(counts.searchsorted(share * counts[-1]))

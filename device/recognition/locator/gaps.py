@@ -19,7 +19,7 @@ Points = NDArray[np.complex128]
 _RADIUS_PX = 30  # of the palm, in the map
 _REACH_RADII = 3.2  # the map's extent from the blob's centre
 _BRIDGE = np.ones((17, 17), np.uint8)  # wider than a gap near its end
-_DIMMEST_SKIN = 25  # of 255
+_DIMMEST_SKIN = 16  # of 255
 _ARM_PX = 8
 _MOST_OUTLINES = 16
 _MOST_TIPS = 18
@@ -117,6 +117,6 @@ class GapMap:
 
 
 def _sample(image: Grey, points: Points) -> Floats:
-    grid = points.astype(np.complex64).view(np.float32).reshape(len(points), -1, 2)
+    grid = points.astype(np.complex64, order="C").view(np.float32).reshape(len(points), -1, 2)
     values = cv2.remap(image, grid, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return values.reshape(points.shape) * np.float32(1 / 255)

@@ -1,13 +1,14 @@
 """Frame to landmarks: a blob gives the rough size, gaps give the valleys, edges give the scale."""
 
 import cmath
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from device.recognition.arrays import Grey
 from device.recognition.landmarks import Landmarks, Side
-from device.recognition.locator.blob import Blob, find_blob
+from device.recognition.locator.blob import Blob, backlight_level, find_blob
 from device.recognition.locator.edges import USUAL_EDGE, palm_edges
 from device.recognition.locator.gaps import GapMap, Tip
 from device.recognition.locator.pyramid import Pyramid
@@ -22,20 +23,38 @@ LOCATOR_VERSION = 2
 ROI_SPANS = 1.4
 ROI_DEPTH_SPANS = 0.9
 
-# Searches, cheapest first: the palm's size against the blob's, the depths of gap to trace, and the
-# cost that ends the search. Shallow gaps lie against clutter or between touching fingers.
-_OPEN, _ANY = (0.45,), (0.5, 0.27, 0.13)
-_SEARCHES = ((1.0, _OPEN, 5.5), (1.0, _ANY, 7.0), (0.62, _ANY, 7.0), (1.5, _ANY, 7.0))
-_MOST_COST = 12.0
+
+class _Search(NamedTuple):
+    size: float  # of the palm, against the blob's
+    depths: tuple[float, ...]  # of the gaps to trace
+    good_enough: float  # a cost that ends the searching
+
+
+# Four ordinary frames in five end at the first. Shallow gaps lie against clutter or between touching
+# fingers; the blob is too large with a sleeve or a wall, and too small when the light fades.
+_PLAIN = _Search(1.0, (0.45,), 5.5)
+_THOROUGH = _Search(1.0, (0.5, 0.27, 0.13), 6.5)
+_SEARCHES = (
+    _PLAIN,
+    _THOROUGH,
+    _Search(1.0, (0.2, 0.11, 0.06), 7.5),
+    _Search(0.62, _THOROUGH.depths, 7.5),
+    _Search(1.5, _THOROUGH.depths, 7.5),
+)
+_DOUBTFUL_COST = 7.0
+_MOST_COST = 11.0  # clean real palms cost under 7.5, and fists over 11.5
 
 _SMALLEST_FRAME_PX = 48
 _SMALLEST_ROI_PX = 56  # below this a vein is narrower than two pixels
 _LEAST_IN_FRAME = 0.8  # of the ROI
-_LEAST_CONTRAST = 10  # grey levels between the blob and the darkest background
+_LEAST_CONTRAST = 15  # grey levels between the blob and the darkest background
+_DIM, _SATURATED = 40, 253  # grey levels of the blob
 _ROI_GRID = np.add.outer(1j * np.linspace(-0.45, 0.45, 10), np.linspace(-0.45, 0.45, 10))
 
 
 class _Hand(NamedTuple):
+    pyramid: Pyramid
+    blob: Blob
     gaps: GapMap
     tips: list[Tip]
     valleys: Valleys
@@ -47,31 +66,44 @@ def locate_palm(frame: Grey) -> Landmarks | Unusable:
         return Unusable.NO_HAND
     pyramid = Pyramid(frame)
     blob = find_blob(pyramid)
-    if blob.bright - blob.darkest < _LEAST_CONTRAST or blob.radius < 2 * pyramid.thumbnail_step:
-        return Unusable.TOO_BRIGHT if blob.darkest > 240 else Unusable.NO_HAND
-    hand = _find_hand(pyramid, blob)
+    if blob.bright - blob.darkest < _LEAST_CONTRAST:
+        if blob.bright > _SATURATED:
+            return Unusable.TOO_BRIGHT
+        in_the_dark = blob.bright < _DIM and _find_hand(pyramid, blob, [_PLAIN], _DOUBTFUL_COST)
+        return Unusable.TOO_DARK if in_the_dark else Unusable.NO_HAND
+    hand = _find_hand(pyramid, blob, _SEARCHES, _MOST_COST)
+    cost = hand.valleys.cost if hand else _MOST_COST
+    if cost > _DOUBTFUL_COST and (level := backlight_level(pyramid)):
+        # Blacked out, a light behind the hand looks like any other gap between the fingers.
+        shaded = Pyramid(frame, brightest=level)
+        hand = _find_hand(shaded, find_blob(shaded), [_THOROUGH], cost - 1) or hand
     if hand is None:
         return _why_no_palm(pyramid, blob)
-    landmarks = _measure(pyramid, blob, hand)
+    landmarks = _measure(hand)
     return _badly_placed(pyramid, landmarks) or landmarks
 
 
-def _find_hand(pyramid: Pyramid, blob: Blob) -> _Hand | None:
-    best, least_cost = None, _MOST_COST
+def _find_hand(
+    pyramid: Pyramid, blob: Blob, searches: Sequence[_Search], most_cost: float
+) -> _Hand | None:
+    if blob.radius < 2 * pyramid.thumbnail_step:
+        return None
+    best, least_cost = None, most_cost
     maps: dict[float, GapMap] = {}
-    for size, depths, good_enough in _SEARCHES:
+    for size, depths, good_enough in searches:
         if size not in maps:
             maps[size] = GapMap(pyramid, blob, blob.radius * size)
         tips = maps[size].tips(depths)
         valleys = best_valleys(maps[size], tips, blob)
         if valleys and valleys.cost < least_cost:
-            best, least_cost = _Hand(maps[size], tips, valleys), valleys.cost
+            best, least_cost = _Hand(pyramid, blob, maps[size], tips, valleys), valleys.cost
         if least_cost < good_enough:
             break
     return best
 
 
-def _measure(pyramid: Pyramid, blob: Blob, hand: _Hand) -> Landmarks:
+def _measure(hand: _Hand) -> Landmarks:
+    pyramid, blob = hand.pyramid, hand.blob
     valleys = valley_ends(pyramid, hand.valleys, blob.black)
     origin, span = (valleys[0] + valleys[2]) / 2, valleys[2] - valleys[0]
     edges = palm_edges(pyramid, origin, span, blob.black)
@@ -110,12 +142,14 @@ def _why_no_palm(pyramid: Pyramid, blob: Blob) -> Unusable:
     shorter = min(pyramid.width, pyramid.height)
     x, y = blob.centre.real, blob.centre.imag
     to_border = min(x, y, pyramid.width - x, pyramid.height - y)
-    if blob.radius < 0.07 * shorter or blob.bright < 1.5 * blob.darkest + 15:
+    if blob.radius < 0.07 * shorter:
         return Unusable.NO_HAND
-    if blob.bright < 40:
-        return Unusable.TOO_DARK
+    if blob.bright < _DIM:
+        return Unusable.TOO_DARK if blob.bright > 3 * blob.darkest + 15 else Unusable.NO_HAND
+    if blob.bright > _SATURATED and blob.radius > 0.15 * shorter:
+        return Unusable.TOO_BRIGHT
     if blob.radius > 0.42 * shorter:
         return Unusable.TOO_CLOSE
     if to_border < min(1.3 * blob.radius, 0.3 * shorter):
         return Unusable.OFF_CENTRE
-    return Unusable.TOO_BRIGHT if blob.bright > 253 else Unusable.NO_FINGERS
+    return Unusable.NO_FINGERS

@@ -13,11 +13,14 @@ _THUMBNAIL_PX = 128
 
 
 class Pyramid:
-    def __init__(self, frame: Grey) -> None:
+    def __init__(self, frame: Grey, brightest: int = 255) -> None:
+        """Pixels over `brightest` turn black."""
         self.height, self.width = frame.shape
         # Skipping pixels of a huge frame aliases only noise, which the later halvings average.
         skip = 1 + max(frame.shape) // _LARGEST_PX
         level = frame if skip == 1 else _shrink(frame, skip)
+        if brightest < 255:
+            _, level = cv2.threshold(level, brightest, 0, cv2.THRESH_TOZERO_INV)
         self._levels = [(skip, level)]
         while max(level.shape) > _THUMBNAIL_PX and min(level.shape) >= 8:
             skip, level = 2 * skip, _shrink(level, 2)
