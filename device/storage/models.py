@@ -14,7 +14,6 @@ from device.recognition.model import Model
 from device.shipping.bundle import Bundle
 from device.shipping.keys import key_id
 from device.storage.audit import Event, Kind
-from device.storage.database import StorageError
 from device.storage.vault import Vault
 
 KEPT_MODELS = 2  # the active one, and one to go back to
@@ -29,9 +28,12 @@ class Installed(NamedTuple):
     card: bytes
     weights: bytes
 
+    @property
+    def id(self) -> str:
+        """Known even if the card is damaged."""
+        return Model(self.weights, REFERENCE, {}).id
+
     def model(self) -> Model:
-        if not isinstance(self.weights, bytes):  # damage may leave any type in a column
-            raise StorageError("the model's weights are damaged")
         model = Model.from_parts(self.weights, self.card)
         # An upgrade may have made the reference stricter since the model was installed.
         return replace(model, calibration=model.calibration.stricter(REFERENCE))
@@ -58,7 +60,11 @@ class Models:
     def installed(self) -> list[Installed]:
         """The active one first. Empty while the built-in model is active."""
         with self._vault.reading() as sql:
-            rows = sql.execute("SELECT * FROM models ORDER BY serial DESC")
+            rows = sql.execute(
+                "SELECT serial, version, bundle_sha256, signer, installed_at,"
+                " CAST(card AS BLOB), CAST(weights AS BLOB)"  # damage may leave any type there
+                " FROM models ORDER BY serial DESC"
+            )
             return [Installed(*row) for row in rows]
 
     def activate(self, bundle: Bundle, calibration: Calibration) -> None:

@@ -1,0 +1,113 @@
+"""Whether a model may serve this door, and with what calibration.
+
+A fault that the current model shares, such as an owner whose stored frames never agreed, is not
+held against the new one: it would block every update. No message names a person, since the holder
+of a deploy key reads them.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import dropwhile
+
+from device.errors import PalmlatchError
+from device.recognition.calibration import (
+    DEFAULT_FALSE_ACCEPT_RATE,
+    FRAMES_PER_PRESENTATION,
+    REFERENCE,
+    TAIL_SHARE,
+    Calibration,
+    fit_calibration,
+)
+from device.recognition.model import Model
+from device.recognition.pipeline import Recogniser
+from device.shipping.cohorts import (
+    COHORT_PALMS,
+    Population,
+    Scores,
+    Strangers,
+    best_score,
+)
+from device.storage.palms import Palm
+
+LEAST_STRANGERS = 300  # fewer scores show no tail to fit
+
+
+def measured_calibration(stranger_scores: Sequence[float]) -> Calibration:
+    """The fit, less one standard error of its scale.
+
+    A threshold lies a dozen scales beyond the data, so the luck of a few scores would refuse
+    owners. The allowance vanishes as scores grow in number.
+    """
+    fit = fit_calibration(stranger_scores)
+    error = 1 / math.sqrt(len(stranger_scores) * TAIL_SHARE)
+    return Calibration(fit.tail_start, fit.tail_scale / (1 + error))
+
+
+class Judge:
+    """`calibration` starts as the stricter of the bundle's and the reference, and only tightens."""
+
+    def __init__(
+        self, candidate: Model, current: Model, false_accept_rate: float, palms: int
+    ) -> None:
+        self.calibration = REFERENCE.stricter(candidate.calibration)
+        self._candidate = Recogniser.for_model(candidate)
+        self._current = Recogniser.for_model(current)
+        self._current_calibration = current.calibration
+        self._false_accept_rate = false_accept_rate
+        self._palms = palms
+
+    def weigh_strangers(self, population: Population, scores: Scores) -> None:
+        ranked = sorted(scores.strangers, key=lambda pair: -pair.score)
+        told_apart_now = dropwhile(lambda pair: self._confused_now(population, pair), ranked)
+        strangers = [pair.score for pair in told_apart_now]
+        if len(strangers) >= LEAST_STRANGERS:
+            self.calibration = self.calibration.stricter(measured_calibration(strangers))
+        if strangers and strangers[0] >= (limit := self._beyond_chance(self.calibration)):
+            raise PalmlatchError(
+                f"it takes one person for another among {population.name} "
+                f"(score {strangers[0]:.2f}, threshold {limit:.2f})"
+            )
+
+    def weigh_owners(self, population: Population, scores: Scores) -> None:
+        threshold = self.threshold(self.calibration)
+        allowed = int(population.lost_share * len(scores.owners))
+        lost = 0
+        for palm, score in scores.owners.items():
+            if not score >= threshold and self._lost(population, palm):
+                lost += 1
+            if lost > allowed:
+                raise PalmlatchError(
+                    f"it would lock out owners: at the threshold it needs ({threshold:.2f}), at "
+                    f"least {lost} of {population.name} no longer match, of {len(scores.owners)}"
+                )
+
+    def threshold(self, calibration: Calibration) -> float:
+        return calibration.threshold(self._false_accept_rate, self._palms, FRAMES_PER_PRESENTATION)
+
+    def _beyond_chance(self, calibration: Calibration) -> float:
+        """What no pair in a cohort reaches by luck, however lax the door's own setting."""
+        return calibration.threshold(
+            DEFAULT_FALSE_ACCEPT_RATE, min(self._palms, COHORT_PALMS), FRAMES_PER_PRESENTATION
+        )
+
+    def _confused_now(self, population: Population, pair: Strangers) -> bool:
+        probes = population.templates(pair.probe, self._current)
+        enrolled = population.templates(pair.enrolled, self._current)
+        if not probes or not enrolled:
+            return True  # removed meanwhile
+        return best_score(probes[-1], enrolled) >= self._beyond_chance(self._current_calibration)
+
+    def _lost(self, population: Population, palm: Palm) -> bool:
+        """One marginal frame loses nobody, so every frame is tried against the palm's others."""
+
+        def matching_frames(recogniser: Recogniser, calibration: Calibration) -> int:
+            frames = population.templates(palm, recogniser)
+            return sum(
+                best_score(probe, frames[:index] + frames[index + 1 :])
+                >= self.threshold(calibration)
+                for index, probe in enumerate(frames)
+                if len(frames) > 1
+            )
+
+        before = matching_frames(self._current, self._current_calibration)
+        return 2 * matching_frames(self._candidate, self.calibration) < before
