@@ -21,7 +21,7 @@ NOT_LOCATED = 0  # the locator version of an image that came as an ROI
 
 # The window in ROI pixels: a disc holding the finger roots, both edges of the palm and its heel.
 _WINDOW_CENTRE = (49.5, 42.0, 1.0)
-_WINDOW_RADIUS = 88
+_WINDOW_RADIUS = 84
 # Pixels are binned while the ROI keeps this many a side: finer ones show noise, not veins.
 _FINE_ENOUGH_PX = 150
 

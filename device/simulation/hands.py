@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from device.recognition.arrays import ROI_PX, Floats, Grey
 from device.recognition.landmarks import Side
+from device.recognition.locator import ROI_DEPTH_SPANS, ROI_SPANS
 from device.simulation.anatomy import Anatomy, Path, grow_anatomy
 from device.simulation.skin import PX_PER_MM, SKIN_PX, Skin, draw_points, grow_skin, smooth_noise
 
@@ -21,7 +22,7 @@ FRAME_SIZE = (768, 576)
 Mask = NDArray[np.bool_]
 
 _FRAME_PX_PER_MM = 2.6
-_ROI_MM = 60
+_ROI_MM = 70
 _CAMERA_MM = 220  # from the lens to a hand of scale 1
 
 
@@ -128,8 +129,8 @@ def synthetic_roi_with_veins(
     skin, size = _skin(identity, side), (ROI_PX, ROI_PX)
     little, _, index = grow_anatomy(identity).valleys
     span = (index - little) * (1 + complex(*rng.normal(0, 0.015, 2)))
-    centre = (index + little) / 2 + 0.9j * span + complex(*rng.normal(0, 0.8, 2))
-    down = 1.4j * span / ROI_PX
+    centre = (index + little) / 2 + ROI_DEPTH_SPANS * 1j * span + complex(*rng.normal(0, 0.8, 2))
+    down = ROI_SPANS * 1j * span / ROI_PX
     across = down * (-1j if side == "right" else 1j)
     corner = centre - (across + down) * (ROI_PX - 1) / 2
     to_hand = np.array([across, down, corner])

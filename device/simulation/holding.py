@@ -31,7 +31,7 @@ def resized(frame: Grey, marks: Landmarks, rng: Rng, scale: float) -> Grey:
     """Nearer or farther. Shrinking averages the sensor's noise away, so some is put back."""
     if scale >= 1:
         return _reframe(frame, marks, scale)
-    return _develop(_reframe(cv2.GaussianBlur(frame, (0, 0), 0.35 / scale), marks, scale), rng)
+    return develop(_reframe(cv2.GaussianBlur(frame, (0, 0), 0.35 / scale), marks, scale), rng)
 
 
 def cut_off(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
@@ -51,7 +51,7 @@ def close_up(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
     turn = np.exp(1j * (rng.uniform(-0.2, 0.2) - np.pi / 2))
     near = _reframe(frame, marks, turn * rng.uniform(290, 340) / span, size)
     away = np.abs(_grid(near) - complex(*size) / 2 - complex(*rng.normal(0, 25, 2))) / 400
-    return _develop(near * (190 / _palm_level(frame, marks)) / (1 + away**2) ** 2, rng)
+    return develop(near * (190 / _palm_level(frame, marks)) / (1 + away**2) ** 2, rng)
 
 
 def tilted(frame: Grey, marks: Landmarks, rng: Rng, degrees: float) -> Grey:
@@ -65,7 +65,7 @@ def tilted(frame: Grey, marks: Landmarks, rng: Rng, degrees: float) -> Grey:
     distance = np.maximum(1 + tilt[2, 0] * away.real + tilt[2, 1] * away.imag, 0.5)
     about = np.eye(3)
     about[:2, 2] = marks.centre
-    lit = _develop(frame * np.cos(np.radians(degrees)) / distance**2, rng)
+    lit = develop(frame * np.cos(np.radians(degrees)) / distance**2, rng)
     return _warp(lit, about @ tilt @ np.linalg.inv(about), frame.shape[::-1], cv2.BORDER_CONSTANT)
 
 
@@ -86,13 +86,22 @@ def fingers_moved(frame: Grey, marks: Landmarks, rng: Rng, gaps: float) -> Grey:
     return cv2.remap(frame, at.real, at.imag, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
+def fingers_together(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
+    """Touching fingers light each other's edges: on a Pi camera, lines 10 to 50 % dark are left."""
+    closed = fingers_moved(frame, marks, rng, gaps=0.0)
+    filled = cv2.morphologyEx(closed, cv2.MORPH_CLOSE, np.ones((int(abs(_span(marks)) / 4),) * 2))
+    at = _on_hand(frame, marks)
+    fingers = np.clip(1 - at.imag / 0.1, 0, 1) * (np.abs(at.real) < 0.75)
+    return develop(closed + rng.uniform(0.4, 0.7) * fingers * (filled - closed), rng)
+
+
 def sleeve(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
     """Folded cloth, wider than the palm and often brighter, up to the heel of the hand."""
     at = _on_hand(frame, marks)
     folds = _bumps(frame, marks, rng, 0.35)
     cloth = (at.imag + 0.05 * folds > rng.uniform(1.8, 2.1)) & (np.abs(at.real) < 1.35)
     shade = _palm_level(frame, marks) * rng.uniform(0.7, 1.6) * (1 + 0.15 * folds)
-    return _develop(np.where(cloth, shade, frame), rng)
+    return develop(np.where(cloth, shade, frame), rng)
 
 
 def watch_and_rings(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
@@ -105,7 +114,7 @@ def watch_and_rings(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
     for finger in (-0.27, 0.27):
         ring = np.abs(at.imag + rng.uniform(0.22, 0.35)) < 0.06
         worn[ring & (np.abs(at.real - finger) < 0.27) & on_skin] = level * rng.choice([0.25, 1.8])
-    return _develop(cv2.GaussianBlur(worn, (0, 0), 0.7), rng)
+    return develop(cv2.GaussianBlur(worn, (0, 0), 0.7), rng)
 
 
 def clutter_and_glare(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
@@ -120,7 +129,7 @@ def clutter_and_glare(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
     skin = _skin(frame, marks)
     scene = frame * skin + cv2.GaussianBlur(room, (0, 0), span_px / 80) * (1 - skin)
     spot = np.abs(_on_hand(frame, marks) - complex(rng.normal(0, 0.4), rng.uniform(1, 2)))
-    return _develop(scene * (0.55 + 0.65 * np.exp(-(spot**2) / 2)) * 190 / level, rng)
+    return develop(scene * (0.55 + 0.65 * np.exp(-(spot**2) / 2)) * 190 / level, rng)
 
 
 def cold(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
@@ -131,7 +140,7 @@ def cold(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
         grey, (0, 0), span_px / 14
     )
     palm = cv2.erode(_skin(frame, marks), np.ones((int(span_px / 4),) * 2))
-    return _develop(grey - 0.5 * veins * cv2.GaussianBlur(palm, (0, 0), span_px / 20), rng)
+    return develop(grey - 0.5 * veins * cv2.GaussianBlur(palm, (0, 0), span_px / 20), rng)
 
 
 def wet(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
@@ -139,14 +148,14 @@ def wet(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
     sheen = 0.08 * np.clip(_bumps(frame, marks, rng, 0.4), 0, 1.5)
     glints = np.clip(_bumps(frame, marks, rng, 0.04) - 2.2, 0, 0.6)
     shine = (sheen + glints) * _palm_level(frame, marks) * _skin(frame, marks)
-    return _develop(frame * (0.92 - sheen) + 1.5 * shine, rng)
+    return develop(frame * (0.92 - sheen) + 1.5 * shine, rng)
 
 
 def dirty(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
     """Smudges over a sixth of the skin, darker than most veins, and specks of grit."""
     smudges = 0.15 * np.clip(_bumps(frame, marks, rng, 0.25) - 0.8, 0, 1)
     specks = np.clip(_bumps(frame, marks, rng, 0.03) - 2.2, 0, 0.4)
-    return _develop(frame * (1 - (smudges + specks) * _skin(frame, marks)), rng)
+    return develop(frame * (1 - (smudges + specks) * _skin(frame, marks)), rng)
 
 
 CASES: dict[str, Case] = {
@@ -154,7 +163,7 @@ CASES: dict[str, Case] = {
     "any rotation, smeared border": partial(rotated, border=cv2.BORDER_REPLICATE),
     "half size": partial(resized, scale=0.5),
     "1.5 times the size": partial(resized, scale=1.5),
-    "fingers together": partial(fingers_moved, gaps=0.0),
+    "fingers together": fingers_together,
     "fingers spread": partial(fingers_moved, gaps=1.8),
     "fingers cut off": cut_off,
     "close, light fading": close_up,
@@ -223,6 +232,7 @@ def _warp(frame: Grey, homography: NDArray[np.float64], size: tuple[int, ...], b
     return cv2.warpPerspective(frame, homography, size, borderMode=border)
 
 
-def _develop(scene: NDArray[np.generic], rng: Rng) -> Grey:
+def develop(scene: NDArray[np.generic], rng: Rng) -> Grey:
+    """An altered scene as a frame again, with a little fresh noise."""
     noise = 0.7 * rng.standard_normal(scene.shape, np.float32)
     return np.clip(scene.astype(np.float32) + noise + 0.5, 0, 255).astype(np.uint8)

@@ -43,7 +43,7 @@ def find_blob(pyramid: Pyramid) -> Blob:
 
 
 def backlight_level(pyramid: Pyramid) -> int | None:
-    """The grey level that parts the frame's middle from lamps or a sunlit wall, if there are any."""
+    """The grey level that parts the frame's middle from a lamp or a sunlit wall, if any."""
     thumbnail = pyramid.thumbnail
     rows, columns = thumbnail.shape
     skin = _quantile(thumbnail[rows // 3 : 2 * rows // 3, columns // 3 : 2 * columns // 3], 0.5)

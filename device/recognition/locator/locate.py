@@ -17,11 +17,12 @@ from device.recognition.locator.side import SURE, rightness
 from device.recognition.locator.valleys import Valleys, best_valleys
 from device.recognition.unusable import Unusable
 
-LOCATOR_VERSION = 2
+LOCATOR_VERSION = 3
 
 # The ROI's side, and how far its centre lies below the valleys, in spans of a usual hand.
-ROI_SPANS = 1.4
-ROI_DEPTH_SPANS = 0.9
+# It reaches nearly to the palm's edges: smaller ones matched worse across the two scanners.
+ROI_SPANS = 1.6
+ROI_DEPTH_SPANS = 0.85
 
 
 class _Search(NamedTuple):
@@ -30,7 +31,7 @@ class _Search(NamedTuple):
     good_enough: float  # a cost that ends the searching
 
 
-# Four ordinary frames in five end at the first. Shallow gaps lie against clutter or between touching
+# Most frames end at the first. Shallow gaps lie against clutter or between touching
 # fingers; the blob is too large with a sleeve or a wall, and too small when the light fades.
 _PLAIN = _Search(1.0, (0.45,), 5.5)
 _THOROUGH = _Search(1.0, (0.5, 0.27, 0.13), 6.5)
@@ -45,11 +46,11 @@ _DOUBTFUL_COST = 7.0
 _MOST_COST = 11.0  # clean real palms cost under 7.5, and fists over 11.5
 
 _SMALLEST_FRAME_PX = 48
-_SMALLEST_ROI_PX = 56  # below this a vein is narrower than two pixels
-_LEAST_IN_FRAME = 0.8  # of the ROI
+_SMALLEST_ROI_PX = 64  # below this a vein is narrower than two pixels
+_LEAST_IN_FRAME = 0.8  # of the ROI, its rim aside
 _LEAST_CONTRAST = 15  # grey levels between the blob and the darkest background
 _DIM, _SATURATED = 40, 253  # grey levels of the blob
-_ROI_GRID = np.add.outer(1j * np.linspace(-0.45, 0.45, 10), np.linspace(-0.45, 0.45, 10))
+_ROI_GRID = np.add.outer(1j * np.linspace(-0.39, 0.39, 10), np.linspace(-0.39, 0.39, 10))
 
 
 class _Hand(NamedTuple):
@@ -133,7 +134,7 @@ def _badly_placed(pyramid: Pyramid, marks: Landmarks) -> Unusable | None:
     )
     if inside.mean() >= _LEAST_IN_FRAME:
         return None
-    fills_frame = marks.size_px > 0.8 * min(pyramid.width, pyramid.height)
+    fills_frame = marks.size_px > 0.9 * min(pyramid.width, pyramid.height)
     return Unusable.TOO_CLOSE if fills_frame else Unusable.OFF_CENTRE
 
 
