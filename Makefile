@@ -22,4 +22,6 @@ $(VENV)/installed: setup.cfg
 
 $(VENV)/installed-dev: $(VENV)/installed
 	$(BIN)/pip install --quiet --editable ".[train,mqtt,dev]"
+	@# The camera tests drive the real picamera2; its other dependencies need a Pi, and are stubbed.
+	$(BIN)/pip install --quiet --no-deps picamera2 videodev2
 	touch $@
