@@ -2,8 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Mapping
-from contextlib import ExitStack, chdir
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -83,8 +83,7 @@ def _claim(part: str, pin: int, factory: Any) -> Any:
 def header_factory() -> Any:
     """gpiozero's pins on the 40-pin header, through lgpio and never a fallback."""
     try:
-        # Importing lgpio makes a pipe in the working directory, which may not be writable.
-        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        with _writable_working_directory():  # importing lgpio makes a pipe there
             import lgpio
             from gpiozero.pins.lgpio import LGPIOFactory
     except ImportError as error:
@@ -97,6 +96,17 @@ def header_factory() -> Any:
         return LGPIOFactory(chip=chip)
     except (GPIOZeroError, lgpio.error) as error:
         raise PalmlatchError(f"cannot open GPIO chip {chip}: {error}") from error
+
+
+@contextmanager
+def _writable_working_directory() -> Iterator[None]:
+    previous = Path.cwd()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        try:
+            yield
+        finally:  # under sudo, it may be a home that this user cannot enter
+            os.chdir(previous if os.access(previous, os.X_OK) else "/")
 
 
 def _header_chip(lgpio: Any) -> int:
