@@ -2,16 +2,16 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import click
 
 from device.commands.options import json_option, state_dir, state_option
 from device.commands.reader import open_store, say, warn
-from device.dates import iso_date, short_date
+from device.dates import iso_date, parse_date, short_date
 from device.errors import PalmlatchError
-from device.model_files import load_model
 from device.shipping.keys import key_id, read_public_key
+from device.shipping.listing import model_records
 from device.shipping.protocol import ACTIVE, RECEIVE, RECEIVE_OLDER
 from device.storage.folder import holds_data
 from device.text import table
@@ -137,27 +137,21 @@ def list_models(as_json: bool) -> None:
     Example:
       palmlatch model list
     """
-    installed = open_store().models.installed()
-    built_in = load_model().id
+    records = model_records(open_store())
     if as_json:
-        fields = "id", "version", "signer", "installed_at"
-        values: list[tuple[Any, ...]] = [
-            (each.id, each.version, key_id(each.signer), iso_date(each.installed_at))
-            for each in installed
-        ]
-        records = (
-            dict(zip(fields, row, strict=True), active=not index, built_in=index == len(installed))
-            for index, row in enumerate([*values, (built_in, None, None, None)])
-        )
-        click.echo(json.dumps(list(records)))
+        click.echo(json.dumps(records))
         return
-    rows = [
-        (each.id, str(each.version), key_id(each.signer), short_date(each.installed_at))
-        for each in installed
-    ]
-    rows.append((built_in, "built-in", "", ""))
-    marked = (("" if index else "active", *row) for index, row in enumerate(rows))
-    click.echo(table(("", "Model", "Version", "Signed by", "Installed"), marked))
+    rows = (
+        (
+            "active" if each["active"] else "",
+            each["id"],
+            str(each["version"] or "built-in"),
+            each["signer"] or "",
+            short_date(parse_date(each["installed_at"])) if each["installed_at"] else "",
+        )
+        for each in records
+    )
+    click.echo(table(("", "Model", "Version", "Signed by", "Installed"), rows))
 
 
 @model.command()

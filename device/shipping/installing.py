@@ -4,7 +4,6 @@ The switch is one transaction. Before it only cached templates are written, and 
 only deleted, so stopping at any moment leaves the old model or the new one, whole.
 """
 
-import fcntl
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,9 +13,9 @@ from device.errors import PalmlatchError
 from device.model_files import load_model
 from device.shipping.bundle import Bundle, read_bundle, require_trust
 from device.shipping.keys import key_id
+from device.shipping.locks import holding
 from device.shipping.trial_process import run_trial
-from device.storage import folder
-from device.storage.audit import Event, Kind
+from device.storage.audit import Kind
 from device.storage.database import StorageError
 from device.storage.models import KEPT_MODELS
 from device.storage.store import Store
@@ -37,7 +36,8 @@ def install_bundle(
             else:
                 _install(store, bundle, report, allow_older)
     except PalmlatchError as error:
-        store.log.record_change([Event(Kind.MODEL, f"not installed: {error}")])
+        with suppress(StorageError, OSError):
+            store.log.record(Kind.MODEL, f"not installed: {error}")
         raise
     return bundle
 
@@ -86,12 +86,9 @@ def _require_acceptable(store: Store, bundle: Bundle, allow_older: bool) -> None
 @contextmanager
 def _changing_models(store: Store) -> Iterator[None]:
     """One change at a time, and whatever comes of it, no unused templates are left."""
-    turn = store.state / "changing-models"
-    turn.mkdir(0o700, exist_ok=True)
-    folder.give_to_owner(turn)
     with ExitStack() as stack:
         try:
-            stack.enter_context(folder.locked(turn, fcntl.LOCK_EX | fcntl.LOCK_NB))
+            stack.enter_context(holding(store.state / "models.lock"))
         except BlockingIOError:
             raise PalmlatchError(
                 "another push or rollback is under way; try again when it has ended"
@@ -104,7 +101,7 @@ def _prune(store: Store) -> None:
     from device.recognition.pipeline import recogniser_id
 
     try:
-        models = [*store.models.installed(), load_model()][:KEPT_MODELS]
-        store.palms.prune_templates([recogniser_id(model.id) for model in models])
+        ids = [*(each.id for each in store.models.installed()), load_model().id]
+        store.palms.prune_templates([recogniser_id(each) for each in ids[:KEPT_MODELS]])
     except StorageError as error:
         logging.getLogger(__name__).warning("Unused templates are kept for now: %s", error)

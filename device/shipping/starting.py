@@ -19,8 +19,8 @@ from device.recognition.arrays import ROI_PX
 from device.recognition.crop import crop_from_roi
 from device.recognition.model import Model
 from device.recognition.pipeline import Recogniser
+from device.shipping.locks import holding
 from device.storage.database import StorageError
-from device.storage.folder import give_to_owner
 from device.storage.models import Installed
 from device.storage.store import Store
 
@@ -62,10 +62,8 @@ def _attempt(state: Path, installed: Installed) -> Iterator[None]:
     mark = state / f"{_prefix(installed)}{uuid4().hex}"
     with ExitStack() as stack:
         with suppress(OSError):  # a full card must not keep the model from starting
-            mark.touch(0o600)
-            fcntl.flock(stack.enter_context(mark.open("rb")), fcntl.LOCK_EX)
+            stack.enter_context(holding(mark))
             stack.callback(mark.unlink, missing_ok=True)
-            give_to_owner(mark)
         yield
 
 
