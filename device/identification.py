@@ -15,6 +15,7 @@ from device.recognition.model import Model
 from device.recognition.pipeline import Recogniser, Sample
 from device.recognition.template import Template
 from device.recognition.unusable import Unusable
+from device.shipping.starting import start_active_model
 from device.storage.database import StorageError
 from device.storage.palms import DamagedPalmError, Frame, Palm
 from device.storage.people import Person
@@ -63,7 +64,7 @@ class Decision:
             verdict = self.person.name + (f", but refused: {self.reason}" if self.reason else "")
         if self.score is None:
             return f"{verdict}: {self.reason}"
-        return f"{verdict} (score {self.score:.2f}, threshold {self.threshold:.2f})"
+        return f"{verdict} (score {self.score:.3f}, threshold {self.threshold:.3f})"
 
 
 class Identifier:
@@ -144,12 +145,14 @@ class Identifier:
 
     def refresh(self) -> None:
         """Load only what changed. When nothing did, it takes microseconds and writes nothing."""
-        with self.store.vault.reading():
-            stamp = None if self._fixed_model else self.store.models.active_stamp()
-            if (source := (self.store.vault.generation, stamp)) != self._source:
-                self._start_with(self._fixed_model or self.store.models.active())
-                self._source = source
-            bookmark, changed = self.store.palms.changes(self._bookmark)
+        while True:
+            with self.store.vault.reading():
+                stamp = None if self._fixed_model else self.store.models.active_stamp()
+                if (source := (self.store.vault.generation, stamp)) == self._source:
+                    bookmark, changed = self.store.palms.changes(self._bookmark)
+                    break
+            self._start_afresh()  # may write, to withdraw a model that fails
+            self._source = source
         for start in range(0, len(changed), _BATCH):
             self._load(changed[start : start + _BATCH])
             self._progress(min(start + _BATCH, len(changed)), len(changed))
@@ -175,9 +178,12 @@ class Identifier:
         """The person whose record the palm decrypted under."""
         return self.store.people.get(self._owners[palm_id])
 
-    def _start_with(self, model: Model) -> None:
-        self.recogniser = Recogniser.for_model(model)
-        self.model, self.gallery, self._bookmark = model, Gallery(), None
+    def _start_afresh(self) -> None:
+        if model := self._fixed_model:
+            self.model, self.recogniser = model, Recogniser.for_model(model)
+        else:
+            self.model, self.recogniser = start_active_model(self.store)
+        self.gallery, self._bookmark = Gallery(), None
         self._owners.clear()
         self.damaged.clear()
 

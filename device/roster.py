@@ -1,14 +1,15 @@
-"""People and events as the commands and the console list them."""
+"""People and events as the commands and the console show and take them."""
 
 import csv
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from device.dates import iso_date
+from device.dates import iso_date, parse_date
 from device.errors import PalmlatchError
-from device.storage.audit import Event
+from device.storage.audit import Event, Kind
+from device.storage.schedules import NONE
 from device.storage.store import Store
 from device.text import spreadsheet_text
 
@@ -44,6 +45,40 @@ def roster(store: Store) -> list[dict[str, Any]]:
         }
         for person in people
     ]
+
+
+def rule_changes(
+    store: Store, start: str | None, end: str | None, schedule: str | None
+) -> dict[str, Any]:
+    """Typed limits as arguments for `People.change`. None keeps a limit, and "none" lifts it."""
+    changes: dict[str, Any] = {}
+    if start is not None:
+        changes["valid_from"] = None if start == NONE else parse_date(start)
+    if end is not None:
+        changes["valid_until"] = None if end == NONE else parse_date(end, end=True)
+    if schedule is not None:
+        changes["schedule"] = None if schedule == NONE else store.schedules.named(schedule)
+    return changes
+
+
+def find_events(
+    store: Store,
+    person: str | None = None,
+    kinds: Iterable[str] = (),
+    since: str | None = None,
+    until: str | None = None,
+    last: int | None = None,
+) -> Iterator[Event]:
+    """The log, oldest first, through typed filters."""
+    known = store.people.find(person) if person else None
+    return store.log.events(
+        kinds=map(Kind, kinds),
+        person=person or None,
+        person_id=known.id if known else None,
+        since=parse_date(since) if since else None,
+        until=parse_date(until, end=True) if until else None,
+        last=last,
+    )
 
 
 def event_record(event: Event) -> dict[str, Any]:

@@ -12,12 +12,14 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def spreadsheet_text(text: str) -> str:
-    """An apostrophe keeps a cell from being read as a formula, a number or a date.
+def without_formulas(text: str) -> str:
+    """An apostrophe keeps a cell from running. Some locales also split cells at a semicolon."""
+    return re.sub(r"""(^|;)(?=[\s"]*[-=+@])""", r"\1'", printable(text))
 
-    Some locales also split cells at a semicolon, quoted or not.
-    """
-    return re.sub(r"""(^|;)(?=[\s"]*[-=+@\d])""", r"\1'", printable(text))
+
+def spreadsheet_text(text: str) -> str:
+    """Nor is it taken for a number or a date."""
+    return re.sub(r"^(?=\d)", "'", without_formulas(text))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

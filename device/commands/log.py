@@ -5,8 +5,8 @@ import click
 
 from device.commands.options import json_option, state_option
 from device.commands.reader import open_store
-from device.dates import parse_date, short_date
-from device.roster import event_record, write_events_csv
+from device.dates import short_date
+from device.roster import event_record, find_events, write_events_csv
 from device.storage.audit import MAX_EVENTS, Event, Kind
 from device.text import table
 
@@ -50,16 +50,9 @@ def log(
     """
     if as_json and as_csv:
         raise click.UsageError("choose either --json or --csv")
-    store = open_store()
-    known = store.people.find(person) if person else None
-    events = store.log.events(
-        kinds=map(Kind, kinds),
-        person=person,
-        person_id=known.id if known else None,
-        since=parse_date(since) if since else None,
-        until=parse_date(until, end=True) if until else None,
-        last=last or (None if as_json or as_csv or since or until else SHOWN_BY_DEFAULT),
-    )
+    if not (last or as_json or as_csv or since or until):
+        last = SHOWN_BY_DEFAULT
+    events = find_events(open_store(), person, kinds, since, until, last)
     if as_csv:
         write_events_csv(events, sys.stdout)
     elif as_json:
@@ -71,5 +64,5 @@ def log(
 
 
 def _row(event: Event) -> tuple[str, ...]:
-    score = "" if event.score is None else f"{event.score:.2f} of {event.threshold or 0:.2f}"
+    score = "" if event.score is None else f"{event.score:.3f} of {event.threshold or 0:.3f}"
     return short_date(event.time, "seconds"), event.kind, event.person or "", score, event.detail

@@ -14,10 +14,8 @@ from device.commands.reader import (
     with_progress,
     yes_option,
 )
-from device.dates import parse_date
 from device.errors import PalmlatchError
-from device.roster import roster
-from device.storage.schedules import NONE
+from device.roster import roster, rule_changes
 from device.text import counted, table
 
 
@@ -152,13 +150,9 @@ def set_rules(
     Example:
       palmlatch people set Ada --until 2030-12-31 --schedule office
     """
-    changes: dict[str, Any] = {} if admin is None else {"admin": admin}
-    if start is not None:
-        changes["valid_from"] = None if start == NONE else parse_date(start)
-    if end is not None:
-        changes["valid_until"] = None if end == NONE else parse_date(end, end=True)
-    if schedule is not None:
-        changes["schedule"] = None if schedule == NONE else open_store().schedules.named(schedule)
+    changes = rule_changes(open_store(), start, end, schedule)
+    if admin is not None:
+        changes["admin"] = admin
     if not changes:
         raise click.UsageError("give at least one of --admin, --from, --until and --schedule")
     _change(name, **changes)
@@ -184,12 +178,7 @@ def remove(name: str, hand: str | None, yes: bool) -> None:
     store = open_store()
     person = store.people.named(name)
     if hand:
-        palms = store.palms.of(person)
-        palm = next((palm for palm in palms if palm.side == hand), None)
-        if not palm:
-            raise PalmlatchError(f"{person.name} has no {hand} palm; see `palmlatch people list`")
-        if len(palms) == 1:
-            raise PalmlatchError(f"that is {person.name}'s only palm; leave out --hand")
+        palm = store.palms.removable(person, hand)
         confirm(f"Erase the {hand} palm of {person.name}?", yes)
         store.palms.remove(person, palm)
         say(f"Erased the {hand} palm of {person.name}.")

@@ -4,18 +4,17 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from device.files import sync_folder
 from device.storage import folder
 from device.storage.database import Database, StorageError, create_database
 from device.storage.names import name_key
 from device.text import printable
-
-if TYPE_CHECKING:
-    from device.identification import Decision
 
 MAX_EVENTS = 100_000  # about 12 MB; years at a home, months at an office
 MAX_DETAIL_CHARACTERS = 300
@@ -99,22 +98,6 @@ class AuditLog(Database):
         except (StorageError, OSError) as error:
             logging.getLogger(__name__).warning("Done, but not logged: %s", error)
 
-    def record_decision(self, decision: "Decision") -> None:
-        """The outcome of one presentation."""
-        person = decision.person
-        event = Event(
-            Kind.ADMITTED if decision.admitted else Kind.REFUSED,
-            decision.reason or "",
-            person.name if person else None,
-            person.id if person else None,
-            decision.score,
-            decision.threshold,
-        )
-        with self.writing():
-            self.append([event])
-            if decision.admitted:
-                self._count_entry(event, decision.recogniser_id)
-
     def events(
         self,
         *,
@@ -158,10 +141,12 @@ class AuditLog(Database):
             )
             return {person: Entries(last_at, bool(falling)) for person, last_at, falling in rows}
 
-    def _count_entry(self, event: Event, recogniser_id: str) -> None:
+    def record_admission(self, event: Event, recogniser_id: str) -> None:
+        """Append it, and count it towards the person's `entries`."""
         assert event.score is not None and event.threshold is not None
         margin = event.score - event.threshold
         with self.writing() as sql:
+            self.append([event])
             # Another model's scores have another scale, so its margins are forgotten.
             count, usual, recent = sql.execute(
                 "SELECT count, usual_margin, recent_margin FROM entries"
@@ -179,10 +164,14 @@ class AuditLog(Database):
             )
 
     def _missing(self) -> None:
-        with folder.locked(self.path.parent):  # two processes may both find none
-            if not self.path.exists():
-                self.path.with_name(f"{self.path.name}-journal").unlink(missing_ok=True)
-                create_database(self.path)
+        state = self.path.parent
+        state.stat()  # the service never creates its folder
+        with folder.staging(state) as scratch:
+            create_database(scratch / folder.LOG)
+            (state / f"{folder.LOG}-journal").unlink(missing_ok=True)
+            with suppress(FileExistsError):  # another process was quicker
+                self.path.hardlink_to(scratch / folder.LOG)
+            sync_folder(state)
 
     def _opened(self, sql: sqlite3.Connection) -> None:
         sql.create_function("name_key", 1, name_key, deterministic=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import uuid4
 
+from device.errors import PalmlatchError
 from device.storage.audit import Kind
 from device.storage.database import StorageError
 from device.storage.people import People, Person
@@ -16,6 +17,7 @@ from device.storage.vault import Vault, later_than
 from device.text import counted
 
 MAX_FRAMES = 6  # a palm's oldest give way to fresh ones; each frame is a stranger's further chance
+_PRUNED_AT_ONCE = 200  # the door cannot read while a transaction commits
 
 
 class DamagedPalmError(StorageError):
@@ -53,6 +55,15 @@ class Palms:
 
     def get(self, palm_id: str) -> Palm | None:
         return next(iter(self._select("WHERE id = ?", palm_id)), None)
+
+    def removable(self, person: Person, side: str) -> Palm:
+        """The palm of that hand, unless it is their only one."""
+        palms = self.of(person)
+        if not (palm := next((palm for palm in palms if palm.side == side), None)):
+            raise PalmlatchError(f"{person.name} has no {side} palm")
+        if len(palms) == 1:
+            raise PalmlatchError(f"that is {person.name}'s only palm; remove the person instead")
+        return palm
 
     def frame_counts(self) -> dict[str, int]:
         with self._vault.reading() as sql:
@@ -147,9 +158,16 @@ class Palms:
 
     def prune_templates(self, keep: Collection[str]) -> None:
         """Drop the templates of every recogniser whose id is not in `keep`."""
-        with self._vault.writing() as sql:
-            marks = ", ".join("?" * len(keep))
-            sql.execute(f"DELETE FROM templates WHERE recogniser_id NOT IN ({marks})", list(keep))
+        marks = ", ".join("?" * len(keep))
+        with self._vault.reading() as sql:
+            query = f"SELECT frame_id, recogniser_id FROM templates WHERE recogniser_id NOT IN ({marks})"
+            unused = sql.execute(query, list(keep)).fetchall()
+        for start in range(0, len(unused), _PRUNED_AT_ONCE):
+            with self._vault.writing() as sql:
+                sql.executemany(
+                    "DELETE FROM templates WHERE frame_id = ? AND recogniser_id = ?",
+                    unused[start : start + _PRUNED_AT_ONCE],
+                )
 
     def _insert(self, palm: Palm, frames: Sequence[Frame]) -> None:
         with self._vault.writing() as sql:
