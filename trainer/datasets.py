@@ -44,7 +44,7 @@ class Dataset:
     name: str
     frames: tuple[Frame, ...]  # in order of palm, visit and name
     unreadable: tuple[str, ...] = ()  # each names a file and the cause
-    identical: tuple[tuple[str, str], ...] = ()  # a copy that was left out, and the frame kept
+    identical: tuple[tuple[Frame, Frame], ...] = ()  # a copy that was left out, and the one kept
     unplaced: tuple[str, ...] = ()  # images that belong to no palm
     notes: tuple[str, ...] = ()
 
@@ -94,7 +94,7 @@ class Dataset:
     def remarks(self) -> list[str]:
         """Everything that was left out or assumed, as lines for the person training."""
         lines = list(self.notes)
-        copies = [f"{copy} is the same picture as {kept}" for copy, kept in self.identical]
+        copies = [f"{copy.name} is the same as {kept.name}" for copy, kept in self.identical]
         for heading, items in (
             ("Unreadable images", self.unreadable),
             ("Identical images", copies),
@@ -163,7 +163,7 @@ def _checked(dataset: Dataset) -> Dataset:
         pixels = picture.pixels if isinstance(picture, Crop) else picture
         first = kept.setdefault((pixels.shape, hashlib.sha256(pixels).digest()), frame)
         if first is not frame:
-            identical.append((frame.name, first.name))
+            identical.append((frame, first))
     frames = sorted(kept.values(), key=lambda f: (natural_order(f.palm), f.palm))
     return replace(
         dataset, frames=tuple(frames), unreadable=tuple(unreadable), identical=tuple(identical)

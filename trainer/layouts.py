@@ -56,6 +56,8 @@ def lay_out(paths: Iterable[str]) -> Layout:
     palms: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for path in sorted(paths, key=natural_order):
         *folders, _ = path.split("/")
+        if len(folders) > 1 and folders[1].lower() in ("left", "right"):  # hands, not visits
+            folders[:2] = ["/".join(folders[:2])]
         if folders:
             palms[folders[0]][folders[1] if len(folders) > 1 else ""].append(path)
         else:

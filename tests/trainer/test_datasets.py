@@ -6,6 +6,11 @@ import pytest
 from PIL import Image
 
 from device.errors import PalmlatchError
+from device.recognition.crop import crop_from_roi
+from device.storage.backup import back_up
+from device.storage.palms import Frame
+from device.storage.store import Store
+from tests.device.storage.readers import PASSPHRASE, roi
 from trainer.datasets import load_dataset
 
 
@@ -39,6 +44,14 @@ def places(dataset):
         pytest.param(
             {"李/2.png": ("李", 1), "李/9.png": ("李", 1), "李/10.png": ("李", 2)},
             id="no visit folders",
+        ),
+        pytest.param(
+            {
+                "a/left/1/x.png": ("a/left", 1),
+                "a/left/2/x.png": ("a/left", 2),
+                "a/Right/x.png": ("a/Right", 1),
+            },
+            id="a person's two hands",
         ),
         pytest.param({"a/1/1.png": ("a", 1), "a/1/2.png": ("a", 2)}, id="nobody came twice"),
         pytest.param(
@@ -78,7 +91,7 @@ def test_whatever_is_left_out_is_listed_and_counted(folder_of, capsys):
     (folder / "a/notes.txt").write_text("not an image")
     dataset = load_dataset(folder)
     assert list(places(dataset)) == ["a/1/x.png", "a/2/x.png", "b/1/x.png"]
-    assert dataset.identical == (("a/2/copy.png", "b/1/x.png"),)
+    assert [frame.name for frame in dataset.identical[0]] == ["a/2/copy.png", "b/1/x.png"]
     assert [dataset.summary()[key] for key in ("unreadable", "identical", "unplaced")] == [2, 1, 1]
     told = capsys.readouterr().err
     assert all(name in told for name in ("empty.png", "cut.png", "copy.png", "stray.png"))
@@ -98,3 +111,26 @@ def test_splits_share_no_palm_and_follow_the_seed(folder_of):
     assert [len(part.palms) for part in dataset.split([99, 1], seed=1)] == [18, 2]
     with pytest.raises(PalmlatchError, match="has 3 palms"):
         dataset.only(["0", "1", "2"]).split([1, 1], seed=1)
+
+
+def test_a_backup_gives_its_crops_with_visits_from_their_times(tmp_path, monkeypatch):
+    with Store(tmp_path / "state", create=True) as store:
+        for identity, (name, times) in enumerate({"Ada": [1, 2, 3, 9000], "B/o": [1, 2]}.items()):
+            crops = [crop_from_roi(roi(identity, time)).to_bytes() for time in times]
+            frames = [Frame(crop, added_at=time) for crop, time in zip(crops, times, strict=True)]
+            store.palms.add(store.people.add(name), "left", frames)
+        back_up(store, tmp_path / "door.backup", PASSPHRASE)
+    monkeypatch.setenv("PALMLATCH_PASSPHRASE", PASSPHRASE)
+    dataset = load_dataset(tmp_path / "door.backup")
+    ada, other = "Ada (left 1)", "B∕o (left 1)"
+    assert list(places(dataset).values()) == [*[(ada, 1)] * 3, (ada, 2), (other, 1), (other, 2)]
+    assert np.array_equal(dataset.probes[0].read().pixels, roi(0, 9000))
+
+    monkeypatch.setenv("PALMLATCH_PASSPHRASE", "not the right one")
+    with pytest.raises(PalmlatchError, match="passphrase"):
+        load_dataset(tmp_path / "door.backup")
+
+
+def test_another_kind_of_file_is_refused_before_a_passphrase_is_asked(folder_of):
+    with pytest.raises(PalmlatchError, match="neither a folder nor a reader's backup"):
+        load_dataset(folder_of(["palm.png"]) / "palm.png")

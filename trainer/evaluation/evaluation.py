@@ -12,7 +12,7 @@ from trainer.datasets import LAYOUT_HELP, Dataset
 from trainer.evaluation import comparison, measures
 from trainer.evaluation.comparison import Comparison
 from trainer.evaluation.measures import Measures
-from trainer.evaluation.scoring import Scored, score_dataset
+from trainer.evaluation.scoring import Scored, read_frames, score, score_dataset
 from trainer.evaluation.second_opinion import Doubt, second_opinion
 
 
@@ -20,6 +20,7 @@ from trainer.evaluation.second_opinion import Doubt, second_opinion
 class Evaluation:
     dataset: Dataset
     scored: Scored
+    copies: list[Scored]  # of identical probes: in no rate, but the scores file omits no probe
     measures: Measures
     doubts: list[Doubt]
     other_scored: Scored | None = None
@@ -63,6 +64,12 @@ class Evaluation:
         }
 
 
+def was_trained_on(model: Model, dataset: Dataset) -> bool:
+    """As far as its card tells, which names the data but no palm."""
+    data = model.card.get("data")
+    return isinstance(data, dict) and data.get("name") == dataset.name
+
+
 def evaluate_model(
     dataset: Dataset, cropped: bool, model: Model, against: Model | None = None
 ) -> Evaluation:
@@ -73,7 +80,8 @@ def evaluate_model(
             f"and there are {counted(len(dataset.frames), 'frame')} of "
             f"{counted(len(dataset.palms), 'palm')}; {LAYOUT_HELP}"
         )
-    scored = score_dataset(dataset, Recogniser.for_model(model), cropped)
+    recogniser = Recogniser.for_model(model)
+    scored = score_dataset(dataset, recogniser, cropped)
     measured = measures.measure(scored, model)
     if not scored.by_palm.impostor.size and not against:
         reason = next(iter(measured.unusable))
@@ -81,9 +89,11 @@ def evaluate_model(
             f"{dataset.name}: too few frames show a usable palm (mostly: {reason})"
             + ("" if cropped else "; if they are ROIs already, give --cropped")
         )
-    doubts = second_opinion(scored)
+    copied = read_frames([c for c, _ in dataset.identical if c.visit > 1], recogniser, cropped)
+    copies = [score(scored.enrolment, copied)] if copied else []
+    doubts = second_opinion(scored.enrolment, scored.probes)
     if against is None:
-        return Evaluation(dataset, scored, measured, doubts)
+        return Evaluation(dataset, scored, copies, measured, doubts)
     other = score_dataset(dataset, Recogniser.for_model(against), cropped)
     compared = comparison.compare(scored, measured, other, measures.measure(other, against))
-    return Evaluation(dataset, scored, measured, doubts, other, compared)
+    return Evaluation(dataset, scored, copies, measured, doubts, other, compared)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from itertools import repeat
 from pathlib import Path
 
@@ -16,14 +17,16 @@ from trainer.evaluation.scoring import Scored
 UNSCORED = -1_000_000
 
 
-def write_scores(scored: Scored, path: Path) -> None:
-    palms = [without_formulas(palm) for palm in scored.by_palm.reference_palms]
+def write_scores(parts: Sequence[Scored], path: Path) -> None:
+    """The parts were scored against one enrolment."""
+    palms = [without_formulas(palm) for palm in parts[0].by_palm.reference_palms]
+    rows = (row for part in parts for row in zip(part.probes, part.by_palm.scores, strict=True))
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
         text = io.TextIOWrapper(file, encoding="utf-8", newline="")
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(["probe", "palm", "score"])
-        for probe, scores in zip(scored.probes, scored.by_palm.scores, strict=True):
+        for probe, scores in rows:
             cells = map("{:.9g}".format, np.maximum(scores, UNSCORED).tolist())  # all of a float32
             writer.writerows(zip(repeat(without_formulas(probe.name)), palms, cells))
         text.detach()

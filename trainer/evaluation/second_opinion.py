@@ -8,53 +8,62 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from device.recognition.arrays import Floats
-from trainer.evaluation.scoring import Reading, Scored
-from trainer.wang.features import Dictionary, learn_dictionary
+from trainer.evaluation.scoring import Reading
+from trainer.wang.features import learn_dictionary
 from trainer.wang.settings import Settings
 from trainer.wang.svm import fit_svm
 
 QUICK = Settings(features=400, patches=30_000, image_px=48)  # a quarter of the defaults' time
-LEAST_LEAD = 0.15
+# By which another palm's SVM must beat the filed one's. On real sets, rightly filed frames seldom
+# passed 0.15, and nine in ten wrongly filed ones passed 0.2.
+LEAST_LEAD = 0.2
+
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class Doubt:
     frame: Reading
     resembles: str
-    lead: float  # of that palm's SVM over the filed palm's
 
 
-def second_opinion(scored: Scored) -> list[Doubt]:
+def second_opinion(enrolment: Sequence[Reading], probes: Sequence[Reading]) -> list[Doubt]:
     """The surest first."""
-    first, later = (
-        [r for r in rs if r.roi is not None] for rs in (scored.enrolment, scored.probes)
-    )
-    if not first or not later:
+    usable = [
+        (frame, frame.roi, is_first)
+        for frames, is_first in ((enrolment, True), (probes, False))
+        for frame in frames
+        if frame.roi is not None
+    ]
+    if not usable:
         return []
-    dictionary = learn_dictionary([r.roi for r in first + later if r.roi is not None], QUICK)
-    of_first, of_later = _describe(first, dictionary), _describe(later, dictionary)
-    doubts = _doubts(later, of_later, first, of_first) + _doubts(first, of_first, later, of_later)
-    return sorted(doubts, key=lambda doubt: -doubt.lead)
+    frames, rois, is_first = zip(*usable, strict=True)
+    first, palms = np.array(is_first), np.array([frame.palm for frame in frames])
+    features = learn_dictionary(rois, QUICK).describe_all(rois)
+    leads, named = np.zeros(len(frames)), palms.copy()
+    for judged in (first, ~first):
+        leads[judged], named[judged] = _judge(features, palms, judged, ~judged)
+
+    # A misfiled frame teaches its folder's SVM to accuse the innocent, so ask again without it.
+    doubted = leads >= LEAST_LEAD
+    for side in (first, ~first):
+        vouched_for = np.isin(palms, palms[~side & ~doubted])
+        judged, dropped = side & doubted, ~side & doubted & vouched_for
+        if judged.any() and dropped.any():
+            leads[judged], named[judged] = _judge(features, palms, judged, ~side & ~dropped)
+    return [Doubt(frames[i], str(named[i])) for i in np.argsort(-leads) if leads[i] >= LEAST_LEAD]
 
 
-def _describe(readings: Sequence[Reading], dictionary: Dictionary) -> Floats:
-    return dictionary.describe_all([each.roi for each in readings if each.roi is not None])
-
-
-def _doubts(
-    judged: Sequence[Reading], features: Floats, known: Sequence[Reading], known_features: Floats
-) -> list[Doubt]:
-    palms = [reading.palm for reading in known]
-    if len(set(palms)) < 2:
-        return []
-    svm = fit_svm(known_features, palms)
-    columns = {str(palm): column for column, palm in enumerate(svm.palms)}
-    doubts = []
-    for reading, margins in zip(judged, svm.margins(features), strict=True):
-        if reading.palm in columns:
-            lead = float(margins.max() - margins[columns[reading.palm]])
-            if lead >= LEAST_LEAD:
-                doubts.append(Doubt(reading, str(svm.palms[np.argmax(margins)]), lead))
-    return doubts
+def _judge(
+    features: Floats, palms: NDArray[np.str_], judged: Mask, known: Mask
+) -> tuple[Floats, NDArray[np.str_]]:
+    """Each judged frame's likeliest palm and its lead; 0 if the filed palm is not among `known`."""
+    if len(set(palms[known])) < 2:
+        return np.zeros(judged.sum(), np.float32), palms[judged]
+    svm = fit_svm(features[known], palms[known])
+    margins, filed = svm.margins(features[judged]), palms[judged, None] == svm.palms
+    leads = margins.max(axis=1) - margins.min(axis=1, where=filed, initial=np.inf)
+    return leads.clip(min=0), svm.palms[margins.argmax(axis=1)]
