@@ -42,9 +42,9 @@ def enrol(identifier: Identifier, identity: int) -> None:
 
 
 def recorded(folder: Path, identity: int, pose: Pose | None = None) -> Scene:
-    """Drawing a hand takes longer than recognising it, so each is drawn once."""
+    """Drawing a hand takes longer than recognising it, so each is drawn once, at half size."""
     path = str(folder / f"{identity}-{pose is None}.png")
-    cv2.imwrite(path, render_hand(identity, 9, pose=pose))
+    cv2.imwrite(path, cv2.pyrDown(render_hand(identity, 9, pose=pose)))
     return Scene(image=path)
 
 

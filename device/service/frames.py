@@ -98,8 +98,11 @@ class Photographer:
 
 def _difference(lit: Grey, unlit: Grey) -> Grey:
     """Light adds up in the squares of grey levels."""
-    squares = (cv2.multiply(frame, frame, dtype=cv2.CV_16U) for frame in (lit, unlit))
-    return cv2.convertScaleAbs(cv2.sqrt(cv2.subtract(*squares).astype(np.float32)))
+    light = lit.astype(np.uint16)
+    light *= light
+    cv2.subtract(light, np.square(unlit, dtype=np.uint16), dst=light)
+    grey = light.astype(np.float32)
+    return cv2.convertScaleAbs(cv2.sqrt(grey, dst=grey))
 
 
 def _ours(lit: Grey, unlit: Grey) -> NDArray[np.bool_]:

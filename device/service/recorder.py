@@ -104,6 +104,6 @@ def _write(log: audit.AuditLog, batch: list[tuple[audit.Event, str]]) -> None:
     with log.writing():
         for event, recogniser_id in batch:
             if event.kind is audit.Kind.ADMITTED:
-                log.append([event])
+                log.record_admission(event, recogniser_id)
             else:
                 log.append([event])

@@ -59,7 +59,7 @@ class RigCamera:
         scene, picture = self._scene, self._picture
         gain = 1 if scene.image else scene.reflectance * self._exposure_us / FIRST_EXPOSURE_US
         if not (scene.on_screen or scene.sunlight):
-            return cv2.convertScaleAbs(picture, alpha=(gain * lit) ** 0.5)
+            return cv2.convertScaleAbs(picture, alpha=gain**0.5) if lit else np.zeros_like(picture)
         light = picture.astype(np.float32) ** 2
         if scene.on_screen:
             light += GLARE * lit
