@@ -9,7 +9,7 @@ import numpy as np
 
 from device.recognition.alignment import VIEW_WARPS, Aligner, affine_warps, warped
 from device.recognition.arrays import ROI_PX, Floats
-from device.recognition.template import DETAIL, LEVELS, Template
+from device.recognition.template import DETAIL, LEVELS, SHADING_CELLS, Template
 
 BATCH = 48  # keeps the work in the processor's cache
 # A floor under what is left of the probe once the sensor's share is out, as a share of its energy.
@@ -17,8 +17,8 @@ LEAST_REMAINDER = 0.05
 
 # Two copies of one picture, or a hand that has not moved at all, cannot be told from dirt by their
 # place. But dirt cancels in the ratio of two such pictures, and two people's palms do not.
-UNMOVED_PX = 1.0
-UNMOVED_SHADING = 0.006  # root mean square of the log ratio
+UNMOVED_PX = 4.0  # the locator's own wobble
+UNMOVED_SHADING = 0.01  # in log brightness; copies measure under 0.007, strangers over 0.018
 
 
 class Matcher:
@@ -52,8 +52,21 @@ class Matcher:
 
     def _unmoved(self, records: np.ndarray, in_place: Floats) -> np.ndarray:
         moved_px = np.abs(in_place[:, :, :3] - np.eye(2, 3, 1)).max(axis=(1, 2)) * ROI_PX / 2
-        ratio = records["shading"] - self._shading
-        return (moved_px < UNMOVED_PX) & (_mean_product(ratio, ratio) < UNMOVED_SHADING**2)
+        return (moved_px < UNMOVED_PX) & (self._shading_change(records, in_place) < UNMOVED_SHADING)
+
+    def _shading_change(self, records: np.ndarray, in_place: Floats) -> Floats:
+        """What differs at the same sensor pixels, beyond exposure and gamma."""
+        probe = warped(self._shading, in_place, SHADING_CELLS).reshape(records["shading"].shape)
+        probe, enrolled = (_inner(each) for each in (probe, records["shading"]))
+        energies = _mean_product(probe, probe), _mean_product(enrolled, enrolled)
+        shared = _mean_product(probe, enrolled) ** 2 / (np.minimum(*energies) + 1e-12)
+        return np.sqrt(np.abs(np.maximum(*energies) - shared))
+
+
+def _inner(shadings: np.ndarray) -> Floats:
+    """Flat and of zero mean, without the rim, which a shifted ROI does not cover."""
+    inner = shadings[:, 2:-2, 2:-2].reshape(len(shadings), -1).astype(np.float32)
+    return inner - inner.mean(axis=1, keepdims=True)
 
 
 def _mean_product(left: Floats, right: Floats) -> Floats:

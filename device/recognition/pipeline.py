@@ -7,6 +7,7 @@ from device.recognition.arrays import Floats, Grey
 from device.recognition.crop import Crop, crop_from_roi, cut_crop
 from device.recognition.locator import LOCATOR_VERSION, locate_palm
 from device.recognition.model import Model
+from device.recognition.quality import flaw
 from device.recognition.template import TEMPLATE_VERSION, Template, describe
 from device.recognition.unusable import Unusable
 from device.recognition.veins import VeinNetwork
@@ -47,18 +48,21 @@ class Recogniser:
     def read(
         self, frame: Grey, cropped: bool = False, exposure_us: int | None = None
     ) -> Sample | Unusable:
+        """`cropped` says that the frame is a ROI already."""
         if cropped:
-            return self._sample(crop_from_roi(frame))
-        landmarks = locate_palm(frame)
-        if isinstance(landmarks, Unusable):
+            crop = crop_from_roi(frame)
+        elif isinstance(landmarks := locate_palm(frame), Unusable):
             return landmarks
-        return self._sample(cut_crop(frame, landmarks, exposure_us))
+        else:
+            crop = cut_crop(frame, landmarks, exposure_us)
+        roi = crop.roi()
+        return flaw(roi) or self._sample(crop, roi)
 
     def reread(self, crop: Crop) -> Template:
         """The template of a stored crop. It passed the checks when enrolled, so none is refused."""
-        return self._sample(crop.relocated()).template
+        crop = crop.relocated()
+        return self._sample(crop, crop.roi()).template
 
-    def _sample(self, crop: Crop) -> Sample:
-        roi = crop.roi()
+    def _sample(self, crop: Crop, roi: Grey) -> Sample:
         veins = self._segment(roi)
         return Sample(crop, roi, veins, describe(veins, roi, crop.roi_to_frame()))

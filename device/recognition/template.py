@@ -15,7 +15,7 @@ from device.recognition.arrays import ROI_PX, Floats, Grey
 from device.recognition.filters import cycles, filtered, middle, smoother, spectrum_of, taper
 from device.recognition.landmarks import Affine
 
-TEMPLATE_VERSION = 2
+TEMPLATE_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,11 @@ class Band:
 GUIDE = Band(36, 5, 13, 5.0)  # broad veins, which align two palms
 DETAIL = Band(56, 9, 25, 2.5)  # their exact course, which tells two palms apart
 KEY_CELLS, KEY_SIGMA_PX = 16, 2.6  # the guide, coarser, for searching many palms at once
-SHADING_CELLS = 10
+SHADING_CELLS, SHADING_SIGMA_PX = 16, 4.0
 
 RIM_PX = 4.0
-WHITENING_SIGMA_BINS = 1.0
-SPECTRUM_FLOOR = 0.02  # of the mean power: below it lies rounding, which is not worth lifting
+WHITENING_SIGMA_BINS = 0.8
+SPECTRUM_FLOOR = 0.2  # of the median power, which stripes do not raise
 CONTRAST_FLOOR = 0.2  # of the mean energy: blank parts stay blank
 PALM_CONCENTRATION = 1.1  # against a flat spectrum; real palms measure 0.97 to 1.05
 LEVELS = 32  # int8 steps to one standard deviation
@@ -44,7 +44,7 @@ RECORD = np.dtype(
         ("guide", "i1", (GUIDE.cells, GUIDE.cells)),
         ("detail", "i1", (DETAIL.cells, DETAIL.cells)),
         ("to_sensor", "<f4", (2, 3)),  # from palm units to the frame's pixels
-        ("shading", "<f2", (SHADING_CELLS**2,)),  # log brightness, less its mean
+        ("shading", "<f2", (SHADING_CELLS, SHADING_CELLS)),  # log brightness, less its mean
     ]
 )
 _UNITS_TO_PIXELS = np.array([[1, 0, 0.99], [0, 1, 0.99], [0, 0, 2 / ROI_PX]]) * ROI_PX / 2
@@ -66,22 +66,22 @@ def describe(veins: Floats, roi: Grey, roi_to_frame: Affine) -> Template:
     white = _whitened(spectrum_of((veins - veins.mean()) * taper(RIM_PX)))
     guide, detail = _field(white, GUIDE), _field(white, DETAIL)
     key = filtered(guide, smoother(KEY_SIGMA_PX, GUIDE.cells, KEY_CELLS))
-    shading = np.log1p(
-        cv2.resize(np.float32(roi), (SHADING_CELLS,) * 2, None, 0, 0, cv2.INTER_AREA)
+    shading = filtered(
+        np.log1p(roi, dtype=np.float32), smoother(SHADING_SIGMA_PX, ROI_PX, SHADING_CELLS)
     )
     record = np.zeros((), RECORD)
     record["key"] = _levels(key.ravel() / (key.std() + 1e-6))
     record["guide"] = _levels(guide)
     record["detail"] = _levels(detail * _variety(detail))
     record["to_sensor"] = roi_to_frame @ _UNITS_TO_PIXELS
-    record["shading"] = (shading - shading.mean()).ravel()
+    record["shading"] = shading - shading.mean()
     return Template(record)
 
 
 def _whitened(spectrum: np.ndarray) -> np.ndarray:
     spectrum = middle(spectrum, DETAIL.cells)
     power = _smooth_power(spectrum)
-    return spectrum / np.sqrt(power + SPECTRUM_FLOOR * power.mean() + 1e-12)
+    return spectrum / np.sqrt(power + SPECTRUM_FLOOR * np.median(power) + 1e-12)
 
 
 def _smooth_power(spectrum: np.ndarray) -> np.ndarray:

@@ -1,5 +1,11 @@
 """ROI to vein map, through the int8 network."""
 
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -13,6 +19,8 @@ LIGHTING_SIGMA_PX = 5.0
 CONTRAST_SIGMA_PX = 8.0
 CONTRAST_FLOOR = 0.3  # grey levels: the noise of rounding to 8 bits
 
+_MUTING = threading.Lock()
+
 
 def normalise_contrast(roi: Grey) -> Floats:
     """The network's input: 100×100, locally of zero mean and unit contrast, within ±INPUT_LIMIT."""
@@ -22,6 +30,19 @@ def normalise_contrast(roi: Grey) -> Floats:
     return np.clip(detail / np.sqrt(variance + CONTRAST_FLOOR**2), -INPUT_LIMIT, INPUT_LIMIT)
 
 
+@contextmanager
+def _stderr_muted() -> Iterator[None]:
+    """LiteRT announces its delegate from C++, and has no setting to stop that."""
+    with _MUTING, Path(os.devnull).open("wb") as nowhere:
+        stderr = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+
+
 class VeinNetwork:
     """Gives each pixel's probability of lying on a vein. One thread at a time may call it."""
 
@@ -29,7 +50,8 @@ class VeinNetwork:
         # From bytes, not a path: a mapped file that is overwritten kills the process.
         try:
             self._interpreter = Interpreter(model_content=weights, num_threads=1)
-            self._interpreter.allocate_tensors()
+            with _stderr_muted():
+                self._interpreter.allocate_tensors()
             (self._input,) = self._interpreter.get_input_details()
             (self._output,) = self._interpreter.get_output_details()
         except (ValueError, RuntimeError) as error:

@@ -3,24 +3,37 @@
 import cv2
 import numpy as np
 
-from device.recognition.arrays import Grey
+from device.recognition.arrays import ROI_PX, Floats, Grey
 from device.recognition.calibration import REFERENCE, Calibration, fit_calibration
 from device.recognition.crop import crop_from_roi
 from device.recognition.pipeline import Recogniser
+from device.recognition.veins import normalise_contrast
 from device.simulation.hands import synthetic_roi
 from trainer.datasets import Dataset, Frame
 from trainer.evaluation.scoring import score_dataset
 from trainer.metrics import Trials
 from trainer.progress import progress
 from trainer.qin.labellers import LABELLERS, Segment
+from trainer.qin.network import sigmoid
 from trainer.qin.settings import Settings
 
 # Hard labels saturate the output, and the door's matcher then does worse than on the labels.
-SETTINGS = Settings(soft_targets=True, iterations=3, patience=1)
+# The paper's wider layers take four times as long and match no better.
+SETTINGS = Settings(
+    patch_px=9,
+    widths=(32, 16),
+    soft_targets=True,
+    iterations=3,
+    patience=1,
+    epochs=8,
+)
 
 SYNTHETIC_PALMS = 200
 SYNTHETIC_VISITS = (1, 1, 2, 2)
 FIRST_IDENTITY = 1_000_000  # clear of the hands that the demo and the tests use
+TRACE_SIGMA_PX = 1.2
+TRACE_STEEPNESS, VEIN_FROM = 0.8, 0.6  # per, and in, standard deviations
+SOILED_SHARE = 0.5
 LEAST_STRANGERS = 300  # fewer scores than this show no tail to fit
 
 
@@ -38,14 +51,39 @@ def synthetic_dataset(seed: int) -> Dataset:
 
 def labeller(settings: Settings) -> Segment:
     """Gives the first iteration's targets, from the clean ROI."""
-    return LABELLERS[settings.labeller]
+    return hessian_trace if settings.labeller == "hessian" else LABELLERS[settings.labeller]
+
+
+def hessian_trace(roi: Grey) -> Floats:
+    """The Hessian's trace at a fine scale, gently graded.
+
+    The paper's Hessian phase keeps only broad troughs, and the matcher tells palms apart by finer
+    relief than that.
+    """
+    smooth = cv2.GaussianBlur(normalise_contrast(roi), (0, 0), TRACE_SIGMA_PX)
+    trace = cv2.Laplacian(smooth, cv2.CV_32F)
+    return sigmoid(TRACE_STEEPNESS * (trace / np.float32(trace.std() + 1e-6) - VEIN_FROM))
 
 
 def degrade(roi: Grey, rng: np.random.Generator) -> Grey:
-    """What the network is shown in place of the clean ROI."""
-    blurred = cv2.GaussianBlur(roi.astype(np.float32), (0, 0), rng.uniform(0.1, 1.0))
-    noisy = blurred + rng.normal(0, rng.uniform(0, 1.0), roi.shape)
+    """What the network is shown in place of the clean ROI, so that it learns to see through it."""
+    seen = cv2.GaussianBlur(roi.astype(np.float32), (0, 0), rng.uniform(0.1, 0.8))
+    if rng.random() < SOILED_SHARE:
+        seen *= 1 + _dust_and_scratches(rng)
+    noisy = seen + rng.normal(0, rng.uniform(0, 1.0), roi.shape)
     return np.clip(np.rint(noisy), 0, 255).astype(np.uint8)
+
+
+def _dust_and_scratches(rng: np.random.Generator) -> Floats:
+    """Dark or glinting, and sharper than any vein, which the skin blurs."""
+    side = 4 * ROI_PX
+    marks = np.zeros((side, side), np.float32)
+    for centre in rng.integers(0, side, (rng.integers(60), 2)):
+        cv2.circle(marks, centre, int(rng.integers(1, 6)), rng.uniform(-0.25, 0.25), cv2.FILLED)
+    for start, end in rng.integers(0, side, (rng.integers(4), 2, 2)):
+        cv2.line(marks, start, end, rng.uniform(-0.2, 0.1), int(rng.integers(2, 6)))
+    small = cv2.resize(marks, (ROI_PX, ROI_PX), interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(small, (0, 0), 0.5)
 
 
 def door_trials(segment: Segment, crops: Dataset) -> Trials:
