@@ -124,13 +124,16 @@ def dbn(
 
 
 def _summary(card: dict[str, Any]) -> str:
+    from trainer.metrics import percent
+
     test, data = card["test"], card["data"]
-    low, high = test["eer_bounds"]
-    history = ", ".join(f"{eer:.2%}" for eer in card["validation_eer_by_iteration"])
+    low, high = map(percent, test["eer_bounds"])
+    history = ", ".join(map(percent, card["validation_eer_by_iteration"]))
     return (
-        f"{card['network']}, trained on {data['training']['palms']} palms of {printable(data['name'])}\n"
+        f"{card['network']}, trained on {data['training']['palms']} palms of "
+        f"{printable(data['name'])}\n"
         f"Validation EER by iteration: {history}; kept iteration {card['chosen_iteration']}\n"
-        f"Test EER on {data['test']['palms']} other palms: {test['eer']:.2%} "
-        f"(95 % bounds {low:.2%} to {high:.2%})\n"
-        f"int8 and float agree on {card['int8_agreement']:.2%} of pixels"
+        f"Test EER on {data['test']['palms']} other palms: {percent(test['eer'])} "
+        f"(95 % bounds {low} to {high})\n"
+        f"int8 and float agree on {100 * card['int8_agreement']:.2f} % of pixels"
     )

@@ -11,11 +11,12 @@ Operator versions are those that tflite-runtime 2.14 knows.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from device.recognition.arrays import ROI_PX, Floats
 from device.recognition.veins import INPUT_LIMIT
@@ -66,7 +67,7 @@ class _Graph:
         )
         return len(self.tensors) - 1
 
-    def constant(self, name: str, values: np.ndarray, scales: ArrayLike) -> int:
+    def constant(self, name: str, values: NDArray[np.integer[Any]], scales: ArrayLike) -> int:
         index = self.tensor(name, values.shape, scales)
         self.tensors[index].type = getattr(schema.TensorType, values.dtype.name.upper())
         self.tensors[index].buffer = len(self.buffers)

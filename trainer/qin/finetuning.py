@@ -7,6 +7,7 @@ from trainer.qin.network import Layer, Network
 from trainer.qin.rbm import batches
 
 BATCH = 256
+LEAST_STEPS = 300  # with few patches, the epochs alone would teach nothing
 FIRST_RATE = 0.01  # falls in a straight line to zero
 GRADIENT_MEMORY, SIZE_MEMORY = 0.9, 0.99
 
@@ -40,6 +41,7 @@ def fine_tune(
     parameters = [array for layer in network.layers for array in layer]
     means = [np.zeros_like(parameter) for parameter in parameters]
     squares = [np.zeros_like(parameter) for parameter in parameters]
+    epochs = max(epochs, LEAST_STEPS * BATCH // len(patches))
     schedule = batches(len(patches), BATCH, epochs, rng)
     for done, batch in enumerate(schedule):
         rate = FIRST_RATE * (1 - done / len(schedule))

@@ -23,7 +23,7 @@ from trainer.datasets import Dataset
 from trainer.metrics import Trials, eer_bounds, identification
 from trainer.qin import recipe
 from trainer.qin.export import to_tflite
-from trainer.qin.iterative import best_of, train_iteratively
+from trainer.qin.iterative import Iteration, best_of, train_iteratively
 from trainer.qin.labellers import LABELLERS, Segment
 from trainer.qin.network import Network
 from trainer.qin.protocol import RoiSet
@@ -35,24 +35,12 @@ AGREEMENT_ROIS = 50
 
 
 def fit_model(crops: Dataset, settings: Settings, as_paper: bool, source: dict[str, Any]) -> Model:
-    """`as_paper` leaves the inputs clean and validates with the paper's matcher.
-
-    `source` describes the data, for the card.
-    """
+    """`source` describes the data, for the card."""
     training, validation, test = split_by_palm(crops, settings.seed)
-    rois = RoiSet.read(training).usable
-    # One thread makes a seed's model the same on any number of cores, and is no slower.
-    with threadpool_limits(1):
-        if as_paper:
-            eer = RoiSet.read(validation).eer
-            labeller, degrade = LABELLERS[settings.labeller], None
-        else:
-            eer = partial(_door_eer, validation)
-            labeller, degrade = recipe.labeller(settings), recipe.degrade
-        history = train_iteratively(rois, labeller, eer, settings, degrade)
-        best = best_of(history)
-        weights = to_tflite(best.network)
-        agreement = int8_agreement(best.network, weights, RoiSet.read(test).usable[:AGREEMENT_ROIS])
+    history = train_networks(training, validation, settings, as_paper)
+    best = best_of(history)
+    weights = to_tflite(best.network)
+    agreement = int8_agreement(best.network, weights, RoiSet.read(test).usable[:AGREEMENT_ROIS])
     calibration = recipe.calibrate(recipe.door_trials(VeinNetwork(weights), validation))
     parts = {"training": training, "validation": validation, "test": test}
     card = {
@@ -70,6 +58,20 @@ def fit_model(crops: Dataset, settings: Settings, as_paper: bool, source: dict[s
         "test": _rates(recipe.door_trials(VeinNetwork(weights), test), calibration),
     }
     return Model(weights, calibration, card)
+
+
+def train_networks(
+    training: Dataset, validation: Dataset, settings: Settings, as_paper: bool
+) -> list[Iteration]:
+    """`as_paper` leaves the inputs clean and validates with the paper's matcher."""
+    rois = RoiSet.read(training).usable
+    # One thread makes a seed's model the same on any number of cores, and is no slower.
+    with threadpool_limits(1):
+        if as_paper:
+            labeller = LABELLERS[settings.labeller]
+            return train_iteratively(rois, labeller, RoiSet.read(validation).eer, settings)
+        eer = partial(_door_eer, validation)
+        return train_iteratively(rois, recipe.labeller(settings), eer, settings, recipe.degrade)
 
 
 def split_by_palm(crops: Dataset, seed: int) -> tuple[Dataset, Dataset, Dataset]:

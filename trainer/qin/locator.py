@@ -93,11 +93,13 @@ def _narrowest_width(
     )
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
     upright = cv2.warpAffine(mask, to_mask, (depth, 2 * reach), flags=flags)
+    # A column that a gap between fingers still cuts ends at a key point, not at the palm's edge.
+    clear = span * 2 / 3
     edges = [
         (top - reach, bottom - 1 - reach)
         for column in upright.T
         for top, bottom in _runs(column)
-        if top < reach - span / 2 and reach + span / 2 < bottom - 1
+        if top < reach - clear and reach + clear < bottom
     ]
     return min(edges, key=lambda edge: edge[1] - edge[0], default=None)
 

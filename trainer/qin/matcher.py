@@ -17,7 +17,7 @@ from trainer.parallel import on_all_cores
 VeinMaps = NDArray[np.bool_]  # maps × rows × columns
 Distances = NDArray[np.float64]
 
-PAIRS_AT_ONCE = 4  # keeps the spectra in the processor's cache
+PAIRS_AT_ONCE = 8  # keeps the spectra in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Matcher:
             best = (correlation / overlap).argmax(axis=2)[..., None]
             area = np.take_along_axis(overlap, best, axis=2)
             differing = (area - np.take_along_axis(correlation, best, axis=2)) / 2
-            return sum((differing / area)[..., 0].T) / blocks
+            return (differing / area).cumsum(axis=1)[:, -1, 0] / blocks
 
         indices = np.asarray(pairs, np.intp).reshape(-1, 2)
         batches = np.split(indices, range(PAIRS_AT_ONCE, len(indices), PAIRS_AT_ONCE))
@@ -62,7 +62,7 @@ class Matcher:
         side = self.block_px + 2 * margin
         padded = np.pad(maps, [(0, 0), (margin, margin), (margin, margin)])
         top, left = (length % self.block_px // 2 for length in maps.shape[1:])
-        windows = sliding_window_view(padded, (side, side), axis=(1, 2))
+        windows = sliding_window_view(padded, (1, side, side))
         tiled = windows[:, top :: self.block_px, left :: self.block_px]
         return tiled.reshape(len(maps), -1, side, side)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from device.recognition.arrays import Floats
 from trainer.qin.network import Layer, sigmoid
@@ -73,7 +74,9 @@ def pretrain(
     return stack
 
 
-def batches(count: int, size: int, epochs: int, rng: np.random.Generator) -> list[np.ndarray]:
+def batches(
+    count: int, size: int, epochs: int, rng: np.random.Generator
+) -> list[NDArray[np.int64]]:
     """Indices of mini-batches that visit every example once an epoch."""
     cuts = range(size, count, size)
     return [batch for _ in range(epochs) for batch in np.split(rng.permutation(count), cuts)]

@@ -10,7 +10,7 @@ from trainer.qin.matcher import AS_PRINTED
 from trainer.qin.settings import LABELLER_NAMES
 from trainer.reproduction import published
 from trainer.reproduction.experiments import NARROW, Results, Run, Tuning
-from trainer.reproduction.wording import markdown_table, percent, shift_name
+from trainer.reproduction.wording import markdown_table, points, shift_name
 
 Claim = tuple[str, bool | None, str]  # what the paper says, whether it holds, and the evidence
 VERDICTS = {True: "yes", False: "**no**", None: "too close to tell"}
@@ -19,7 +19,7 @@ VERDICTS = {True: "yes", False: "**no**", None: "too close to tell"}
 def qin_claims(results: Results) -> str:
     claims = [claim for letter in results.tests for claim in _on_test_set(letter, results)]
     if results.tuning:
-        claims += [*_on_iterating(results.runs["A"]), *_on_sizes(results.tuning)]
+        claims += [*_on_iterating(results.tuning.runs), *_on_sizes(results.tuning)]
     rows = ([claim, VERDICTS[holds], evidence] for claim, holds, evidence in claims)
     return markdown_table(["Claim", "Reproduces", "Ours"], rows)
 
@@ -32,7 +32,7 @@ def _on_test_set(letter: str, results: Results) -> Iterator[Claim]:
     yield (
         f"Hessian phase + DBN reaches an EER of {claimed:g} % on {letter}",
         round(100 * printed, 2) <= claimed,
-        f"{percent(printed)} %; {percent(narrow)} % with {shift_name(NARROW)}",
+        f"{points(printed)} %; {points(narrow)} % with {shift_name(NARROW)}",
     )
 
     pairs = [
@@ -43,7 +43,7 @@ def _on_test_set(letter: str, results: Results) -> Iterator[Claim]:
     surely = sum(eer_change_bounds(dbn, alone)[1] < 0 for dbn, alone in pairs)
     yield (
         f"The DBN beats each of its four labellers on {letter}",
-        _all_lower(pairs),
+        all_lower(pairs),
         f"lower for {sum(changes < 0)}, {surely} of them beyond the 95 % bounds; higher for "
         f"{sum(changes > 0)}",
     )
@@ -54,7 +54,7 @@ def _on_test_set(letter: str, results: Results) -> Iterator[Claim]:
     yield (
         f"At a FAR of 0.1 %, every DBN accepts over {100 * least:g} % of owners on {letter}",
         min(accepted) > least,
-        f"{percent(min(accepted))} to {percent(max(accepted))} %",
+        f"{points(min(accepted))} to {points(max(accepted))} %",
     )
 
 
@@ -67,14 +67,14 @@ def _on_iterating(runs: dict[str, Run]) -> Iterator[Claim]:
     gain = max(run.eers[1][AS_PRINTED] - run.chosen.validation_eer for run in runs.values())
     yield (
         "Relabelling improves on the first iteration",
-        later == len(runs) and _all_lower(kept_and_first),
-        f"for {later} of {len(runs)} labellers, by at most {percent(gain)} points on A2",
+        later == len(runs) and all_lower(kept_and_first),
+        f"for {later} of {len(runs)} labellers, by at most {points(gain)} points on A2",
     )
     first, last = np.array([run.corrected for run in runs.values()]).T[[0, -1]]
     yield (
         "Corrections die away",
         bool(all(last < first / 2)),
-        f"{percent(first.mean())} % of labels change at first, {percent(last.mean())} % at last",
+        f"{points(first.mean())} % of labels change at first, {points(last.mean())} % at last",
     )
     before, after = (
         np.mean([a.sample_maps[at] != b.sample_maps[at] for a, b in combinations(runs.values(), 2)])
@@ -83,8 +83,8 @@ def _on_iterating(runs: dict[str, Run]) -> Iterator[Claim]:
     yield (
         "The four labellers lead to alike vein maps",
         after < before / 2,
-        f"two labellers differ on {percent(before)} % of pixels, their last DBNs on "
-        f"{percent(after)} %",
+        f"two labellers differ on {points(before)} % of pixels, their last DBNs on "
+        f"{points(after)} %",
     )
 
 
@@ -100,8 +100,8 @@ def _on_sizes(tuning: Tuning) -> Iterator[Claim]:
         ours = trials.pop(chosen)
         yield (
             claim,
-            _all_lower([(ours, other) for other in trials.values()]),
-            f"{percent(ours.curve.eer)} %, among {percent(min(eers))} to {percent(max(eers))} %",
+            all_lower([(ours, other) for other in trials.values()]),
+            f"{points(ours.curve.eer)} %, among {points(min(eers))} to {points(max(eers))} %",
         )
     low, high = published.BEST_BLOCKS_PX
     blocks = tuning.blocks[AS_PRINTED]
@@ -113,7 +113,7 @@ def _on_sizes(tuning: Tuning) -> Iterator[Claim]:
     )
 
 
-def _all_lower(pairs: Sequence[Sequence[Trials]]) -> bool | None:
+def all_lower(pairs: Sequence[Sequence[Trials]]) -> bool | None:
     """Whether each first EER is below its second, going by the 95 % bounds on the difference."""
     bounds = [eer_change_bounds(first, second) for first, second in pairs]
     if any(low > 0 for low, _ in bounds):

@@ -25,6 +25,7 @@ from trainer.reproduction.databases import Database
 from trainer.reproduction.published import ARCHITECTURES, Architecture
 
 Method = tuple[str, bool]  # a labeller, and whether it is the DBN trained on its labels
+Tests = dict[Method, dict[Matcher, Verification]]
 
 NARROW = Matcher(shift_px=15)  # the best reading on A2, shown beside the printed one throughout
 MATCHERS = (AS_PRINTED, NARROW)
@@ -73,6 +74,7 @@ class Located:
 class Tuning:
     """What the paper measures on database A alone."""
 
+    runs: dict[str, Run]  # by labeller
     architectures: dict[Architecture, Tried]
     blocks: dict[Matcher, dict[int, float]]
     readings: dict[Matcher, float]
@@ -82,29 +84,40 @@ class Tuning:
 
 @dataclass(frozen=True)
 class Results:
-    runs: dict[str, dict[str, Run]]  # by database and labeller
-    tests: dict[str, dict[Method, dict[Matcher, Verification]]]
+    tests: dict[str, Tests]  # by database
     tuning: Tuning | None
 
 
 def run_experiments(databases: dict[str, Database], settings: Settings) -> Results:
-    runs, tests = {}, {}
-    for letter, database in databases.items():
-        # Figure 7 wants every iteration on A; on B, Algorithm 2 stops as soon as it may.
-        patience = settings.iterations if letter == "A" else 1
-        runs[letter] = {
-            labeller: _iterate(database, replace(settings, labeller=labeller, patience=patience))
-            for labeller in progress(LABELLERS, f"Training on {letter}")
+    tests, tuning = {}, None
+    by_labeller = {labeller: replace(settings, labeller=labeller) for labeller in LABELLERS}
+    if database := databases.get("A"):
+        runs = {
+            labeller: _trace(database, each)
+            for labeller, each in progress(by_labeller.items(), "Training on A")
         }
-        tests[letter] = {
-            (labeller, trained): _verify(
-                database.test, run.chosen.network.segment if trained else LABELLERS[labeller]
-            )
-            for labeller, run in progress(runs[letter].items(), f"Testing on {letter}")
-            for trained in (False, True)
+        tests["A"] = _test(database, {labeller: run.chosen for labeller, run in runs.items()})
+        tuning = _tune(database, runs, settings)
+    if database := databases.get("B"):
+        chosen = {
+            labeller: _train(database, replace(each, patience=1), database.validation.eer)
+            for labeller, each in progress(by_labeller.items(), "Training on B")
         }
-    tuning = _tune(databases["A"], runs["A"]["hessian"], settings) if "A" in databases else None
-    return Results(runs, tests, tuning)
+        tests["B"] = _test(database, chosen)
+    return Results(tests, tuning)
+
+
+def _train(database: Database, settings: Settings, eer: Callable[[Segment], float]) -> Iteration:
+    labeller = LABELLERS[settings.labeller]
+    return best_of(train_iteratively(database.training.usable, labeller, eer, settings))
+
+
+def _test(database: Database, chosen: dict[str, Iteration]) -> Tests:
+    return {
+        (labeller, trained): _verify(database.test, segment)
+        for labeller, iteration in progress(chosen.items(), "Testing")
+        for trained, segment in ((False, LABELLERS[labeller]), (True, iteration.network.segment))
+    }
 
 
 def _verify(rois: RoiSet, segment: Segment) -> dict[Matcher, Verification]:
@@ -120,7 +133,8 @@ def _samples(rois: RoiSet) -> list[Grey]:
     return rois.usable[:: max(1, len(rois.usable) // SAMPLE_ROIS)]
 
 
-def _iterate(database: Database, settings: Settings) -> Run:
+def _trace(database: Database, settings: Settings) -> Run:
+    """Every iteration, even past where Algorithm 2 would stop."""
     trials, sample_maps = [], []
 
     def validate(segment: Segment) -> float:
@@ -128,16 +142,15 @@ def _iterate(database: Database, settings: Settings) -> Run:
         sample_maps.append([segment(roi) > 0.5 for roi in _samples(database.validation)])
         return trials[-1][AS_PRINTED].curve.eer
 
-    labeller = LABELLERS[settings.labeller]
-    validate(labeller)
-    history = train_iteratively(database.training.usable, labeller, validate, settings)
-    return Run(trials, np.array(sample_maps), best_of(history))
+    validate(LABELLERS[settings.labeller])
+    chosen = _train(database, replace(settings, patience=settings.iterations), validate)
+    return Run(trials, np.array(sample_maps), chosen)
 
 
-def _tune(database: Database, hessian: Run, settings: Settings) -> Tuning:
+def _tune(database: Database, runs: dict[str, Run], settings: Settings) -> Tuning:
     listed = dict.fromkeys(each for table in ARCHITECTURES.values() for each in table)
     architectures = {each: _try(database, each, settings) for each in progress(listed, "Networks")}
-    segment = hessian.chosen.network.segment
+    segment = runs["hessian"].chosen.network.segment
     maps = database.validation.vein_maps(segment)
 
     @cache
@@ -149,6 +162,7 @@ def _tune(database: Database, hessian: Run, settings: Settings) -> Tuning:
         for matcher in MATCHERS
     }
     return Tuning(
+        runs,
         architectures,
         blocks,
         {matcher: eer(matcher) for matcher in READINGS},
@@ -161,10 +175,13 @@ def _try(database: Database, architecture: Architecture, settings: Settings) -> 
     """As in section IV-C: one iteration, on the labels of repeated line tracking."""
     patch_px, widths = architecture
     once = replace(settings, labeller="tracking", patch_px=patch_px, widths=widths, iterations=1)
-    run = _iterate(database, once)
-    network, rois = run.chosen.network, _samples(database.validation)
+    network = _train(database, once, eer=lambda _: 0).network  # one iteration leaves no choice
+    trials, rois = (
+        _across_visits(database.validation, network.segment),
+        _samples(database.validation),
+    )
     int8 = VeinNetwork(to_tflite(network))
-    return Tried(network.shape, run.trials[1], _ms(network.segment, rois), _ms(int8, rois))
+    return Tried(network.shape, trials, _ms(network.segment, rois), _ms(int8, rois))
 
 
 def _compare_locators(hands: Dataset, segment: Segment) -> dict[str, Located]:

@@ -21,8 +21,8 @@ def qin_figures(results: Results) -> Iterator[tuple[str, Figure]]:
     """Each with its file's stem."""
     if results.tuning:
         yield "block-size", _block_size(results.tuning)
-        yield "iterations", _iterations(results.runs["A"])
-        yield "corrected-labels", _corrected_labels(results.tuning.sample_roi, results.runs["A"])
+        yield "iterations", _iterations(results.tuning.runs)
+        yield "corrected-labels", _corrected_labels(results.tuning.sample_roi, results.tuning.runs)
     yield "roc-across-visits", _roc(results, across_visits=True)
     yield "roc-visits-mixed", _roc(results, across_visits=False)
 
@@ -80,6 +80,7 @@ def _roc(results: Results, across_visits: bool) -> Figure:
     table = published.TABLE_4 if across_visits else published.TABLE_5
     (panels,) = figure.subplots(1, len(results.tests), squeeze=False)
     for axes, (letter, tests) in zip(panels, results.tests.items(), strict=True):
+        lowest = 100.0
         for (labeller, trained), by_matcher in tests.items():
             test, colour = by_matcher[AS_PRINTED], COLOURS[labeller]
             curve = test.across_visits.curve if across_visits else test.mixed
@@ -88,11 +89,12 @@ def _roc(results: Results, across_visits: bool) -> Figure:
             far = 100 * np.append(1, curve.fmr[:-1]).clip(1e-6)
             gar = 100 * (1 - np.append(curve.fnmr[0], curve.fnmr[:-1]))
             axes.step(far, gar, line, where="pre", **style)
+            lowest = min(lowest, gar[far > 0.005].min() - 1)
             if trained:
                 eer = table[labeller, trained]["AB".index(letter)]
                 axes.plot(eer, 100 - eer, "*", color=colour, markersize=11)
         axes.set(title=DATABASE_NAMES[letter], xlabel="FAR, %", ylabel="GAR, %")
-        axes.set(xscale="log", xlim=(0.005, 100))
+        axes.set(xscale="log", xlim=(0.005, 100), ylim=(min(lowest, 99), 100.05))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.legend(loc="lower right", fontsize=8)
     return figure

@@ -13,7 +13,7 @@ from trainer.reproduction.databases import DORSAL_FOLDER, FOLDERS, load_database
 from trainer.reproduction.experiments import run_experiments
 from trainer.reproduction.figures import qin_figures
 from trainer.reproduction.tables import qin_tables, wang_table
-from trainer.wang.recognition import table_1
+from trainer.wang.recognition import table_one
 
 QIN_NOTES = """\
 EERs are in per cent. Tables 1 to 3 and Figures 6 to 9 use A's validation set, A2. The published
@@ -43,7 +43,7 @@ def reproduce_papers(
         paragraphs += [*qin_tables(results), "### Figures"]
         paragraphs += [f"![{name.removesuffix('.png')}]({name})" for name in pictures]
     if hands:
-        paragraphs += ["## Wang: k-means and SVM", *wang_table(table_1(hands, seed=settings.seed))]
+        paragraphs += ["## Wang: k-means and SVM", *wang_table(table_one(hands, settings.seed))]
     absent = [
         f"database {letter}" for letter in FOLDERS if "qin" in papers and letter not in databases
     ]

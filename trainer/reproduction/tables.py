@@ -11,7 +11,7 @@ from trainer.reproduction.wording import (
     DATABASE_NAMES,
     markdown_table,
     method_name,
-    percent,
+    points,
     shift_name,
 )
 from trainer.wang.recognition import PUBLISHED as WANG_PUBLISHED
@@ -26,7 +26,7 @@ def qin_tables(results: Results) -> Iterator[str]:
     yield from _verification(results)
     if results.tuning:
         yield from _blocks(results.tuning)
-        yield from _iterations(results.runs["A"])
+        yield from _iterations(results.tuning.runs)
         yield from _readings(results.tuning)
         yield from _locators(results.tuning)
 
@@ -35,10 +35,10 @@ def wang_table(rates: dict[tuple[int, int], Rate]) -> Iterator[str]:
     rows = [
         [
             *cell,
-            percent(WANG_PUBLISHED[cell]),
-            percent(rate.value),
+            points(WANG_PUBLISHED[cell]),
+            points(rate.value),
             f"{rate.count} of {rate.total}",
-            " to ".join(map(percent, rate.bounds)),
+            " to ".join(map(points, rate.bounds)),
         ]
         for cell, rate in rates.items()
     ]
@@ -53,7 +53,7 @@ def _architectures(tuning: Tuning) -> Iterator[str]:
         rows = []
         for architecture, (eer, seconds) in table.items():
             tried = tuning.architectures[architecture]
-            eers = [f"{eer:.2f}", *(percent(t.curve.eer) for t in tried.trials.values())]
+            eers = [f"{eer:.2f}", *(points(t.curve.eer) for t in tried.trials.values())]
             times = [f"{1000 * seconds:.0f}" if seconds else "", f"{tried.float_ms:.0f}"]
             rows.append([tried.shape, *eers, *times, f"{tried.int8_ms:.0f}"])
         yield f"### {title}"
@@ -73,7 +73,7 @@ def _verification(results: Results) -> Iterator[str]:
             for method, row in rows.items():
                 row.append(f"{table[method]['AB'.index(letter)]:.3f}".removesuffix("0"))
                 for test in tests[method].values():
-                    row.append(percent((test.across_visits.curve if across else test.mixed).eer))
+                    row.append(points((test.across_visits.curve if across else test.mixed).eer))
             any_test = tests["hessian", True][AS_PRINTED]
             trials = any_test.across_visits
             genuine = trials.genuine if across else any_test.own_pairs
@@ -90,7 +90,7 @@ def _verification(results: Results) -> Iterator[str]:
 def _blocks(tuning: Tuning) -> Iterator[str]:
     yield "### Figure 6: matching block size"
     rows = [
-        [ours, *map(percent, tuning.blocks[m].values())]
+        [ours, *map(points, tuning.blocks[m].values())]
         for ours, m in zip(OURS, MATCHERS, strict=True)
     ]
     yield markdown_table(["Block, px", *map(str, BLOCKS_PX)], rows)
@@ -102,7 +102,7 @@ def _iterations(runs: dict[str, Run]) -> Iterator[str]:
     rows = []
     for labeller, run in runs.items():
         alone, chosen = published.FIGURE_7[labeller]
-        eers = [" / ".join(map(percent, eer.values())) for eer in run.eers]
+        eers = [" / ".join(map(points, eer.values())) for eer in run.eers]
         rows.append([LABELLER_NAMES[labeller], f"{alone:.2f}", *eers, chosen, run.chosen.number])
     heading = ["Labeller", "Alone, published", "Alone", *numbers, "Kept, published", "Kept"]
     yield markdown_table(heading, rows)
@@ -110,7 +110,7 @@ def _iterations(runs: dict[str, Run]) -> Iterator[str]:
     yield "### Figure 9: per cent of labels changed by each iteration"
     yield markdown_table(
         ["Labeller", *numbers],
-        ([LABELLER_NAMES[name], *map(percent, run.corrected)] for name, run in runs.items()),
+        ([LABELLER_NAMES[name], *map(points, run.corrected)] for name, run in runs.items()),
     )
 
 
@@ -121,7 +121,7 @@ def _readings(tuning: Tuning) -> Iterator[str]:
             f"{m.block_px} px",
             shift_name(m),
             "whole map" if m.over_neighbours else "each block",
-            percent(eer),
+            points(eer),
         ]
         for m, eer in tuning.readings.items()
     ]
@@ -144,5 +144,5 @@ def _locators(tuning: Tuning) -> Iterator[str]:
 
 
 def _bounded(trials: Trials) -> str:
-    low, high = map(percent, eer_bounds(trials))
-    return f"{percent(trials.curve.eer)} ({low} to {high})"
+    low, high = map(points, eer_bounds(trials))
+    return f"{points(trials.curve.eer)} ({low} to {high})"

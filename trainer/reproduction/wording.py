@@ -13,7 +13,8 @@ def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> 
     return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
 
 
-def percent(share: float) -> str:
+def points(share: float) -> str:
+    """Per cent without the sign, to as many places as the papers give."""
     return f"{100 * share:.{3 if 0 < share < 0.001 else 2}f}"
 
 

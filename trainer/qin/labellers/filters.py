@@ -31,7 +31,7 @@ def hessian_phase(roi: Grey) -> Floats:
     return graded(np.max(troughs, axis=0), VEIN_SHARE)
 
 
-def principal_curvature(roi: Grey, vein_share: float = VEIN_SHARE) -> Floats:
+def principal_curvature(roi: Grey) -> Floats:
     """The larger curvature of the field of gradient directions, which ignores contrast."""
     image = roi.astype(np.float32)
     gradient = np.array([_derivative(image, CURVATURE_SIGMA_PX, dx, 1 - dx) for dx in (1, 0)])
@@ -40,7 +40,7 @@ def principal_curvature(roi: Grey, vein_share: float = VEIN_SHARE) -> Floats:
     sigma = CURVATURE_SIGMA_PX / 2**0.5
     xx, yy = _derivative(x, sigma, 1, 0), _derivative(y, sigma, 0, 1)
     xy = (_derivative(x, sigma, 0, 1) + _derivative(y, sigma, 1, 0)) / 2
-    return graded((xx + yy) / 2 + np.hypot((xx - yy) / 2, xy), vein_share)
+    return graded((xx + yy) / 2 + np.hypot((xx - yy) / 2, xy), VEIN_SHARE)
 
 
 def gabor_filters(roi: Grey) -> Floats:

@@ -5,6 +5,7 @@ All the walks advance together, one array operation a step.
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from device.recognition.arrays import Floats, Grey
 from trainer.qin.labellers.labels import graded
@@ -55,7 +56,7 @@ def _valley_depths(roi: Grey) -> Floats:
     smooth = cv2.GaussianBlur(roi.astype(np.float32), (0, 0), SMOOTHING_PX)
     padded, inside = np.pad(smooth, reach, mode="reflect"), np.pad(np.ones_like(smooth), reach)
 
-    def moved(image: Floats, offset: np.ndarray) -> Floats:
+    def moved(image: Floats, offset: NDArray[np.int_]) -> Floats:
         top, left = reach + offset
         return image[top : top + roi.shape[0], left : left + roi.shape[1]]
 
