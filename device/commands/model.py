@@ -44,7 +44,8 @@ def trust(public_key: Path) -> None:
       palmlatch model trust shipping.pub
     """
     key = _public_key(public_key)
-    open_store(create=True).models.trust(key, public_key.name.removesuffix(".pub"))
+    name = "unnamed" if public_key.name == "-" else public_key.name.removesuffix(".pub")
+    open_store(create=True).models.trust(key, name)
     say(f"Trusting key {key_id(key)}.")
 
 

@@ -17,7 +17,7 @@ from device.simulation.hands import synthetic_roi_with_veins
 
 FIRST_IDENTITY = 900_000  # clear of the hands that are trained on or enrolled in the demo
 
-MOST_SLOWDOWN = 5.0
+MOST_SLOWDOWN = 6.0  # lets in the paper's widest network, and keeps a Pi's decision prompt
 # Past this many times the other's whole run, a network is not waited for. Loading it counts too.
 _GIVE_UP_SLOWDOWN = 50
 _PALMS = 8

@@ -8,7 +8,6 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from device.model_files import load_model
 from device.recognition.calibration import REFERENCE, Calibration
 from device.recognition.model import Model
 from device.shipping.bundle import Bundle
@@ -49,13 +48,9 @@ class Models:
         self._vault = vault
 
     def active_stamp(self) -> object:
-        """Cheap to read, and different whenever `active` would give another model."""
+        """Cheap to read, and different whenever another model is active."""
         with self._vault.reading() as sql:
             return sql.execute("SELECT max(serial) FROM models").fetchone()
-
-    def active(self) -> Model:
-        installed = self.installed()
-        return installed[0].model() if installed else load_model()
 
     def installed(self) -> list[Installed]:
         """The active one first. Empty while the built-in model is active."""

@@ -91,10 +91,10 @@ def test_a_full_disk(store, assert_whole, step):
 
 def test_a_second_push_or_a_rollback_at_every_step(store, assert_whole):
     def interfere(_, step):
-        if step == "receiving":  # nothing is under way yet, so it goes first
-            install(store, OLD, 1)
-            return
         with Store(store.state) as second:
+            if step == "receiving":  # nothing is under way yet, so it goes first
+                install(second, OLD, 1)
+                return
             with pytest.raises(PalmlatchError, match="under way"):
                 install(second, good(3), 3)
             with pytest.raises(PalmlatchError, match="under way"):

@@ -89,7 +89,7 @@ def test_an_older_version_goes_through_only_when_asked(config, store):
     refused = push(config, good(1), 4, "deploy")
     assert refused.returncode == 1 and "FAILED: the bundle's version 4 is older" in refused.stdout
     assert push(config, good(1), 4, "deploy", "--allow-older").returncode == 0
-    assert store.models.active().id == good(1).id
+    assert store.models.installed()[0].id == good(1).id
 
 
 def test_a_cut_connection_leaves_a_whole_model_and_can_be_retried(config, store, door):
