@@ -1,5 +1,7 @@
 """`palmlatch`. Command modules import numpy and OpenCV only when they run, to start quickly."""
 
+import os
+
 import click
 
 from device.commands.group import LazyGroup
@@ -19,6 +21,7 @@ MODULES = {
     "secure": "secure",
     "doctor": "doctor",
     "console": "console",
+    "mqtt": "mqtt",
     "capture": "capture",
     "model": "model",
     "backup": "backup",
@@ -39,3 +42,6 @@ def main() -> None:
     Example:
       palmlatch demo
     """
+    # Recognition works on small arrays, where more threads only spin, and take the door's core.
+    for library in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(library, "1")

@@ -16,16 +16,14 @@ from device.recognition.arrays import ROI_PX, Floats
 from device.recognition.filters import centres, filtered, smoother
 from device.recognition.template import GUIDE, KEY_CELLS, KEY_SIGMA_PX, LEVELS
 
-TURNS_DEG = (0, -5, 5, -10, 10)
-SCALES = (1.0, 0.92, 1.087)
+# Turn in degrees, and scale.
+POSES = [*itertools.product((0, -5, 5, -10, 10), (1.0, 0.92, 1.087)), (0, 0.85), (0, 1.18)]
 REACH_STEPS = 4  # each way, of half a key cell: ±12.5 ROI pixels
 
-COARSE_CELLS, COARSE_STEPS, FINE_STEPS = 24, 3, 3
-STEP_GAIN = 0.45  # finite differences read about half of the true slope
-WEAKEST_CORRELATION = 0.35  # bounds the step between palms that do not match
-BEND_KEPT = 0.9  # at each step, so that a bend needs evidence to last
+COARSE_CELLS = 24
+COARSE_GAIN, FINE_GAIN = 0.75, 0.45  # finite differences read only so much of the true slope
+WEAKEST_CORRELATION = 0.3  # bounds the step between palms that do not match
 
-_POSES = list(itertools.product(TURNS_DEG, SCALES))
 _STEPS = range(-REACH_STEPS, REACH_STEPS + 1)
 
 
@@ -36,7 +34,7 @@ def _rigid(turn_deg: float, scale: float, right_steps: int, down_steps: int) -> 
     return np.column_stack([shift, linear, np.zeros((2, 3))]).astype(np.float32)
 
 
-VIEWS = np.array([(*pose, x, y) for pose in _POSES for y in _STEPS for x in _STEPS])
+VIEWS = np.array([(*pose, x, y) for pose in POSES for y in _STEPS for x in _STEPS])
 VIEW_WARPS = np.array([_rigid(*view) for view in VIEWS])
 
 
@@ -87,16 +85,18 @@ class Aligner:
         """Correlations, keys × views."""
         return keys.astype(np.float32) @ self.views.T / (LEVELS * KEY_CELLS**2)
 
-    def refine(self, guides: np.ndarray, warps: Floats) -> Floats:
+    def refine(
+        self, guides: np.ndarray, warps: Floats, coarse_steps: int, fine_steps: int
+    ) -> Floats:
         """Improve each of `warps` against its enrolled guide field, coarse to fine."""
         fine = guides.astype(np.float32) / LEVELS
         coarse = filtered(fine, smoother(KEY_SIGMA_PX, GUIDE.cells, COARSE_CELLS))
         coarse /= coarse.std(axis=(1, 2), keepdims=True) + 1e-6
-        warps = _climb(self._coarse, coarse, warps, COARSE_STEPS)
-        return _climb(self._guide, fine, warps, FINE_STEPS)
+        warps = _climb(self._coarse, coarse, warps, coarse_steps, COARSE_GAIN)
+        return _climb(self._guide, fine, warps, fine_steps, FINE_GAIN)
 
 
-def _climb(field: Floats, enrolled: Floats, warps: Floats, steps: int) -> Floats:
+def _climb(field: Floats, enrolled: Floats, warps: Floats, steps: int, gain: float) -> Floats:
     """Gauss-Newton ascent of the correlation. White fields make its Hessian a plain number."""
     count, cells, _ = enrolled.shape
     terms = _terms(cells)
@@ -110,8 +110,7 @@ def _climb(field: Floats, enrolled: Floats, warps: Floats, steps: int) -> Floats
         seen = warped(field, warps, cells)
         correlation = np.maximum(np.einsum("np,np->n", seen, flat) / cells**2, WEAKEST_CORRELATION)
         pull = ((slopes * seen[:, None]).reshape(2 * count, -1) @ solve).reshape(count, 2, -1)
-        warps -= pull * (STEP_GAIN / (correlation * steepness))[:, None, None]
-        warps[:, :, 3:] *= BEND_KEPT
+        warps -= pull * (gain / (correlation * steepness))[:, None, None]
     return warps
 
 

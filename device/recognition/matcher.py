@@ -12,6 +12,10 @@ from device.recognition.arrays import ROI_PX, Floats
 from device.recognition.template import DETAIL, LEVELS, SHADING_CELLS, Template
 
 BATCH = 48  # keeps the work in the processor's cache
+# Coarse and fine steps of alignment. Only the few pairs that promise a match get the further ones,
+# and the sensor's share taken out; the rest keep a score far below any threshold.
+FIRST_STEPS, FURTHER_STEPS = (2, 2), (3, 3)
+PROMISING = 0.04
 # A floor under what is left of the probe once the sensor's share is out, as a share of its energy.
 LEAST_REMAINDER = 0.05
 
@@ -34,15 +38,22 @@ class Matcher:
 
         A score is a correlation, at most about 0.8; higher is closer.
         """
-        warps = self.aligner.refine(records["guide"], VIEW_WARPS[views])
-        enrolled = records["detail"].reshape(len(records), -1).astype(np.float32) / LEVELS
-        aligned = warped(self._detail, warps, DETAIL.cells)
-        in_place = self._in_place(records)
-        fixed = warped(self._detail, in_place, DETAIL.cells)
-        scores = _partial_correlation(enrolled, aligned, fixed)
-        unmoved = self._unmoved(records, in_place)
-        scores[unmoved] = _mean_product(enrolled[unmoved], fixed[unmoved])
+        warps = self.aligner.refine(records["guide"], VIEW_WARPS[views], *FIRST_STEPS)
+        scores = _mean_product(_details(records), warped(self._detail, warps, DETAIL.cells))
+        if (again := scores > PROMISING).any():
+            records = records[again]
+            warps[again] = self.aligner.refine(records["guide"], warps[again], *FURTHER_STEPS)
+            scores[again] = self._own_evidence(records, warps[again])
         return scores, warps
+
+    def _own_evidence(self, records: np.ndarray, warps: Floats) -> Floats:
+        enrolled, in_place = _details(records), self._in_place(records)
+        aligned, fixed = (warped(self._detail, each, DETAIL.cells) for each in (warps, in_place))
+        return np.where(
+            self._unmoved(records, in_place),
+            _mean_product(enrolled, fixed),
+            _partial_correlation(enrolled, aligned, fixed),
+        )
 
     def _in_place(self, records: np.ndarray) -> Floats:
         """The warps that lay each sensor pixel on itself."""
@@ -61,6 +72,10 @@ class Matcher:
         energies = _mean_product(probe, probe), _mean_product(enrolled, enrolled)
         shared = _mean_product(probe, enrolled) ** 2 / (np.minimum(*energies) + 1e-12)
         return np.sqrt(np.abs(np.maximum(*energies) - shared))
+
+
+def _details(records: np.ndarray) -> Floats:
+    return records["detail"].reshape(len(records), -1) * np.float32(1 / LEVELS)
 
 
 def _inner(shadings: np.ndarray) -> Floats:

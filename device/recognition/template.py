@@ -15,7 +15,7 @@ from device.recognition.arrays import ROI_PX, Floats, Grey
 from device.recognition.filters import cycles, filtered, middle, smoother, spectrum_of, taper
 from device.recognition.landmarks import Affine
 
-TEMPLATE_VERSION = 3
+TEMPLATE_VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Band:
 
 
 GUIDE = Band(36, 5, 13, 5.0)  # broad veins, which align two palms
-DETAIL = Band(56, 9, 25, 2.5)  # their exact course, which tells two palms apart
+DETAIL = Band(56, 10, 26, 2.5)  # their exact course, which tells two palms apart
 KEY_CELLS, KEY_SIGMA_PX = 16, 2.6  # the guide, coarser, for searching many palms at once
 SHADING_CELLS, SHADING_SIGMA_PX = 16, 4.0
 
