@@ -1,0 +1,25 @@
+from functools import cache
+
+from device.model_files import load_model
+from device.recognition.calibration import DEFAULT_FALSE_ACCEPT_RATE, FRAMES_PER_PRESENTATION
+from device.recognition.gallery import Gallery
+from device.recognition.pipeline import Recogniser
+from device.simulation.hands import render_hand, synthetic_roi
+
+MODEL = load_model()
+RECOGNISER = Recogniser.for_model(MODEL)
+# With one palm enrolled the threshold is at its lowest.
+THRESHOLD = MODEL.calibration.threshold(DEFAULT_FALSE_ACCEPT_RATE, 1, FRAMES_PER_PRESENTATION)
+
+frame = cache(render_hand)
+
+
+@cache
+def template(identity, shot):
+    return RECOGNISER.read(synthetic_roi(identity, shot), cropped=True).template
+
+
+def score(enrolled, probe):
+    gallery = Gallery()
+    gallery.add("palm", [enrolled])
+    return gallery.scores(probe)["palm"]
