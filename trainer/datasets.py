@@ -161,7 +161,7 @@ def _checked(dataset: Dataset) -> Dataset:
             unreadable.append(str(error))
             continue
         pixels = picture.pixels if isinstance(picture, Crop) else picture
-        first = kept.setdefault((pixels.shape, hashlib.sha256(pixels).digest()), frame)
+        first = kept.setdefault((pixels.shape, hashlib.sha256(pixels.data).digest()), frame)
         if first is not frame:
             identical.append((frame, first))
     frames = sorted(kept.values(), key=lambda f: (natural_order(f.palm), f.palm))

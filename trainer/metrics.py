@@ -8,12 +8,13 @@ other palms it is not counted, so that refusing frames never improves the false 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv
 
-Scores = NDArray[np.floating]
+Scores = NDArray[np.floating[Any]]
 Bounds = tuple[float, float]
 
 NO_SCORE = -np.inf
@@ -148,7 +149,7 @@ def rate_change_bounds(now: ArrayLike, before: ArrayLike, palms: ArrayLike) -> B
 def _resampled_means(values: ArrayLike, palms: ArrayLike) -> list[float]:
     numbers = np.unique(np.asarray(palms), return_inverse=True)[1]
     sums, totals = np.bincount(numbers, np.asarray(values)), np.bincount(numbers)
-    return [drawn @ sums / (drawn @ totals) for drawn in _draw_palms(len(totals))]
+    return [float(drawn @ sums / (drawn @ totals)) for drawn in _draw_palms(len(totals))]
 
 
 def eer_bounds(trials: Trials) -> Bounds:

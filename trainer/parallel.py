@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
 
 import cv2
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from trainer.progress import progress
@@ -31,6 +32,9 @@ def on_all_cores(
     work: Callable[[Item], Result], items: Sequence[Item], doing: str
 ) -> Iterator[Result]:
     """Like `map`, with a progress bar. Changes that `work` makes to objects may be lost."""
+    # Once glibc has freed a block this large, it reuses smaller ones instead of asking the kernel
+    # for fresh pages each time. That took up to a sixth of an evaluation's time.
+    np.empty(30_000_000, np.uint8)
     # macOS's system libraries do not survive a fork.
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
     workers = min(cores, len(items) // LEAST_ITEMS_PER_WORKER)

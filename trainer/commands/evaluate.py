@@ -63,7 +63,8 @@ def evaluate(
         named.append(path.resolve())
         check_writable(path)
     new = load_model(model or DEFAULT_MODEL)
-    old = against and load_model(DEFAULT_MODEL if str(against) == "default" else against)
+    against = DEFAULT_MODEL if against == Path("default") else against
+    old = load_model(against) if against else None
 
     dataset = load_dataset(data)
     for each in (new, old):

@@ -44,8 +44,9 @@ def _closest_calls(scored: Scored, threshold: float, own_palm: bool) -> list[Cas
         probe = scored.probes[row]
         if scores[row] == NO_SCORE or probe.palm in cases:
             continue
+        frame_scores = scored.by_frame.scores[row]
         eligible = scored.by_frame.same_palm[row] == own_palm
-        best = scored.enrolment[np.where(eligible, scored.by_frame.scores[row], NO_SCORE).argmax()]
+        best = scored.enrolment[int(np.where(eligible, frame_scores, NO_SCORE).argmax())]
         accepted = bool(scores[row] >= threshold)
         caption = f"Score {scores[row]:.3f}: {'accepted' if accepted else 'refused'}"
         cases[probe.palm] = Case(caption, _rois([probe, best]), wrong=accepted != own_palm)

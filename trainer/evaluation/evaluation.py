@@ -47,8 +47,8 @@ class Evaluation:
             rows += [(heading, "", "", ""), *((f"  {name}", *rest) for name, *rest in section)]
         parts = [f"{printable(self.title)}\n{self.extent}", table(measures.HEADING, rows)]
         if self.doubts:
-            heading = "Seems filed under the wrong palm", "Resembles"
-            parts.append(table(heading, ((d.frame.name, d.resembles) for d in self.doubts)))
+            columns = "Seems filed under the wrong palm", "Resembles"
+            parts.append(table(columns, ((d.frame.name, d.resembles) for d in self.doubts)))
         if self.comparison:
             parts += [table(comparison.HEADING, self.comparison.rows()), self.comparison.summary]
         return "\n\n".join(parts)

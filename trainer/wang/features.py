@@ -54,7 +54,7 @@ class Dictionary:
 def learn_dictionary(rois: Sequence[Grey], settings: Settings) -> Dictionary:
     images = np.array([_shrink(roi, settings.image_px) for roi in rois])
     random = np.random.default_rng(settings.seed)
-    windows = sliding_window_view(images, (settings.patch_px, settings.patch_px), axis=(1, 2))
+    windows = sliding_window_view(images, (1, settings.patch_px, settings.patch_px))
     chosen = tuple(random.integers(size, size=settings.patches) for size in windows.shape[:3])
     patches = normalise_patches(windows[chosen].reshape(settings.patches, -1))
     mean = patches.mean(axis=0)
