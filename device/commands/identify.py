@@ -1,6 +1,7 @@
 import json
 import time
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,10 +17,16 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("images", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option(
+    "--explain",
+    metavar="OUT.png",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also draw each stage, from the frame to the score.",
+)
 @json_option
 @cropped_option
 @state_option
-def identify(images: tuple[str, ...], as_json: bool, cropped: bool) -> None:
+def identify(images: tuple[str, ...], explain: Path | None, as_json: bool, cropped: bool) -> None:
     """Say whose palm each image shows. Never moves the lock.
 
     Prints one line an image, in order. The status is 1 if a file cannot be read.
@@ -27,9 +34,12 @@ def identify(images: tuple[str, ...], as_json: bool, cropped: bool) -> None:
     \b
     Example:
       palmlatch identify --json hand-1.png hand-2.png
+      palmlatch identify --explain why.png hand-1.png
     """
+    from device.diagnosis.explanation import Sheet
     from device.images import read_frame
 
+    sheet = Sheet(explain, len(images)) if explain else None
     identifier = open_identifier()
     status = 0
     for image in images:
@@ -47,6 +57,10 @@ def identify(images: tuple[str, ...], as_json: bool, cropped: bool) -> None:
             click.echo(json.dumps(_record(image, decision, started)))
         else:
             say(f"{image}: {decision.summary}")
+        if sheet:
+            sheet.add(image, frame, cropped, decision, identifier)
+    if sheet:
+        sheet.save()
     click.get_current_context().exit(status)
 
 
