@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from device.door.access import Rules
 from device.errors import PalmlatchError
 from device.identification import Identifier
 from device.recognition.agreement import agreeing
+from device.recognition.calibration import FRAMES_PER_PRESENTATION
 from device.recognition.gallery import Gallery
 from device.recognition.pipeline import Sample
 from device.recognition.template import Template
@@ -93,13 +93,12 @@ class Enrolment:
         name: str | None = None,
         *,
         admin: bool = False,
-        rules: Rules | None = None,
         replace_old: bool = True,
     ) -> Enrolled:
         """Enrol a new person, or give an enrolled one fresh frames or their other hand.
 
-        With no `name`, one is made up. `admin` and `rules` apply to a new person only. Without
-        `replace_old`, a full palm takes no more frames, so saving the same again changes nothing.
+        With no `name`, one is made up. Without `replace_old`, a full palm takes no more frames,
+        so saving the same again changes nothing.
         """
         store = self._identifier.store
         self._identifier.refresh()
@@ -110,7 +109,9 @@ class Enrolment:
             palms = store.palms.of(known) if known else []
             hands = [_Hand(palm, palm.side, self._identifier.templates(palm)) for palm in palms]
             left_out = self._assign(self._groups(), hands, known)
-            person = known or store.people.add(name, admin=admin, rules=rules)
+            person = known or store.people.add(name, admin=admin)
+            if admin and not person.admin:
+                person = store.people.change(name, admin=True)
             enrolled = Enrolled(person, not known, left_out=left_out)
             for hand in hands:
                 self._store(hand, enrolled, replace_old)
@@ -196,7 +197,8 @@ class Enrolment:
         return None
 
     def _taken(self, group: Sequence[_Offer], person: Person | None) -> str | None:
-        return self._identifier.taken(_templates(spread(group, MAX_FRAMES)), person)
+        tried = spread(group, FRAMES_PER_PRESENTATION)
+        return self._identifier.taken(_templates(tried), person)
 
     def _store(self, hand: _Hand, enrolled: Enrolled, replace_old: bool) -> None:
         stored = {template.to_bytes() for template in hand.templates}

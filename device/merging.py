@@ -1,6 +1,7 @@
 """Merging another reader's people into this one's.
 
-A removal on either side is final. Of two versions of a person or schedule, the later wins.
+A removal on either side is final. Of two versions of a schedule, or of one detail of a person, the
+later wins: renaming someone at one door does not undo their disabling at another.
 Each person is merged in one transaction, and merging again changes nothing.
 """
 
@@ -79,7 +80,7 @@ def _merge_schedule(store: Store, other: Store, schedule: Schedule) -> None:
 
 
 def _save(store: Store, other: Store, person: Person) -> None:
-    if schedule := person.rules.schedule:
+    if (schedule := person.rules.schedule) and store.schedules.changed_at(schedule) is None:
         _merge_schedule(store, other, schedule)
     store.people.save(person)
 
@@ -87,12 +88,17 @@ def _save(store: Store, other: Store, person: Person) -> None:
 def _merge_rules(store: Store, other: Store, person: Person, merged: Merged) -> bool:
     with store.vault.writing():
         known = store.people.get(person.id)
-        if not known or known.changed_at >= person.changed_at:
+        if not known:
             return False
-        if (namesake := store.people.find(person.name)) and namesake.id != person.id:
+        ours = known.changed_at
+        later = {key: at for key, at in person.changed_at.items() if at > ours.get(key, 0)}
+        namesake = store.people.find(person.name)
+        if "name" in later and namesake and namesake.id != person.id:
             merged.left_out.append((person.name, f"the name is taken, so they stay {known.name}"))
-            person = replace(person, name=known.name)
-        _save(store, other, person)
+            del later["name"]
+        if not later:
+            return False
+        _save(store, other, known.changed({key: person.details[key] for key in later}, later))
     return True
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 # Control characters, line breaks, changes of writing direction, and undecodable bytes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -17,6 +18,7 @@ def without_formulas(text: str) -> str:
     return re.sub(r"""(^|;)(?=[\s"]*[-=+@])""", r"\1'", printable(text))
 
 
+@lru_cache(4096)  # a log repeats its names and reasons
 def spreadsheet_text(text: str) -> str:
     """Nor is it taken for a number or a date."""
     return re.sub(r"^(?=\d)", "'", without_formulas(text))

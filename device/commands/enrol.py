@@ -11,9 +11,10 @@ from device.storage.names import clean_name
 @click.command()
 @click.argument("name")
 @click.argument("images", nargs=-1, type=click.Path(readable=False, path_type=Path))
+@click.option("--admin", is_flag=True, help="Their palm will authorise enrolments by button.")
 @cropped_option
 @state_option
-def enrol(name: str, images: tuple[Path, ...], cropped: bool) -> None:
+def enrol(name: str, images: tuple[Path, ...], admin: bool, cropped: bool) -> None:
     """Enrol a person from IMAGES, or at the reader if none is given.
 
     For someone already enrolled, it adds fresh frames of their palm, or their other hand.
@@ -26,7 +27,7 @@ def enrol(name: str, images: tuple[Path, ...], cropped: bool) -> None:
     if not images:
         from device.commands.at_reader import enrol_at_reader
 
-        enrol_at_reader(state_dir(), name)
+        enrol_at_reader(state_dir(), name, admin)
         return
 
     from device.enrolment import EnrolmentRefusedError
@@ -39,7 +40,7 @@ def enrol(name: str, images: tuple[Path, ...], cropped: bool) -> None:
     imported = Imported(name)
     enrolment = offer_files(open_identifier(create=True), paths, imported.left_out, cropped=cropped)
     try:
-        imported.saved(enrolled := enrolment.save(name))
+        imported.saved(enrolled := enrolment.save(name, admin=admin))
     except EnrolmentRefusedError as error:
         causes = "; ".join([str(error), *imported.left_out])
         raise PalmlatchError(f"nothing is stored for {name}: {causes}") from error

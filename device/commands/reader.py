@@ -1,6 +1,7 @@
 """What the commands on a reader's data share."""
 
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
@@ -13,7 +14,7 @@ from device.storage.store import Store
 from device.text import printable
 
 if TYPE_CHECKING:
-    from device.identification import Identifier
+    from device.identification import Identifier, Progress
 
 _T = TypeVar("_T")
 
@@ -30,10 +31,21 @@ def open_identifier(*, create: bool = False) -> "Identifier":
     from device.identification import Identifier
 
     false_accept_rate = load_settings(state_dir()).recognition.false_accept_rate
-    identifier = Identifier(open_store(create=create), false_accept_rate)
+    identifier = Identifier(open_store(create=create), false_accept_rate, progress=_loading())
     for fault in identifier.damaged.values():
         warn(fault)
     return identifier
+
+
+def _loading() -> "Progress":
+    """After an upgrade every template is derived anew, which at a large door takes minutes."""
+    started = time.monotonic()
+
+    def show(loaded: int, total: int) -> None:
+        if sys.stderr.isatty() and loaded < total and time.monotonic() - started > 3:
+            click.echo(f"Preparing palms: {loaded} of {total}\r", err=True, nl=False)
+
+    return show
 
 
 def say(line: str) -> None:

@@ -160,8 +160,11 @@ class Palms:
         """Drop the templates of every recogniser whose id is not in `keep`."""
         marks = ", ".join("?" * len(keep))
         with self._vault.reading() as sql:
-            query = f"SELECT frame_id, recogniser_id FROM templates WHERE recogniser_id NOT IN ({marks})"
-            unused = sql.execute(query, list(keep)).fetchall()
+            unused = sql.execute(
+                "SELECT frame_id, recogniser_id FROM templates"
+                f" WHERE recogniser_id NOT IN ({marks})",
+                list(keep),
+            ).fetchall()
         for start in range(0, len(unused), _PRUNED_AT_ONCE):
             with self._vault.writing() as sql:
                 sql.executemany(

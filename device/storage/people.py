@@ -1,7 +1,9 @@
 """People and their rules."""
 
+import json
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 from uuid import uuid4
@@ -22,7 +24,18 @@ class Person:
     admin: bool  # their palm authorises an enrolment at the reader
     rules: Rules
     enrolled_at: float
-    changed_at: float
+    changed_at: Mapping[str, float] = field(default_factory=dict, hash=False)  # by detail
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """All that can be changed."""
+        return {"name": self.name, "admin": self.admin, **vars(self.rules)}
+
+    def changed(self, details: Mapping[str, Any], at: Mapping[str, float]) -> "Person":
+        rules = self.details | dict(details)
+        name, admin = rules.pop("name"), rules.pop("admin")
+        changed_at = {**self.changed_at, **at}
+        return replace(self, name=name, admin=admin, rules=Rules(**rules), changed_at=changed_at)
 
     @property
     def terms(self) -> str:
@@ -69,10 +82,9 @@ class People:
             names = (f"Person {number + 1}" for number in count(sql.execute(query).fetchone()[0]))
             return next(name for name in names if not self.find(name))
 
-    def add(self, name: str, *, admin: bool = False, rules: Rules | None = None) -> Person:
+    def add(self, name: str, *, admin: bool = False) -> Person:
         """Call it in the `writing` block that adds their first palm."""
-        now = time.time()
-        person = Person(str(uuid4()), clean_name(name), admin, rules or Rules(), now, now)
+        person = Person(str(uuid4()), clean_name(name), admin, Rules(), time.time())
         self.save(person)
         return person
 
@@ -80,36 +92,37 @@ class People:
         self, name: str, *, new_name: str | None = None, admin: bool | None = None, **rules: Any
     ) -> Person:
         """`rules` are fields of `Rules`; those left out stay as they are."""
+        details = dict(rules)
+        if new_name is not None:
+            details["name"] = clean_name(new_name)
+        if admin is not None:
+            details["admin"] = admin
         with self._vault.writing():
             old = self.named(name)
-            new = replace(
-                old,
-                name=old.name if new_name is None else clean_name(new_name),
-                admin=old.admin if admin is None else admin,
-                rules=replace(old.rules, **rules),
-            )
-            # Saved even if nothing differs: at a merge, the latest word on a person counts.
-            self.save(new := replace(new, changed_at=later_than(old.changed_at)))
+            # Dated even if it is no different: at a merge, the latest word on a detail counts.
+            at = {detail: later_than(old.changed_at.get(detail)) for detail in details}
+            new = old.changed(details, at)
+            start, end = new.rules.valid_from, new.rules.valid_until
+            dated = details.keys() & {"valid_from", "valid_until"}
+            if dated and start is not None and end is not None and start >= end:
+                span = f"from {short_date(start)} until {short_date(end)}"
+                raise PalmlatchError(f"{new.name} could never enter {span}")
+            self.save(new)
         return new
 
     def save(self, person: Person) -> None:
         rules = person.rules
-        start, end = rules.valid_from, rules.valid_until
-        if start is not None and end is not None and start >= end:
-            raise PalmlatchError(
-                f"{person.name} could never enter from {short_date(start)} until {short_date(end)}"
-            )
         row = {
             "id": person.id,
             "name": person.name,
             "name_key": name_key(person.name),
             "admin": person.admin,
             "enabled": rules.enabled,
-            "valid_from": start,
-            "valid_until": end,
+            "valid_from": rules.valid_from,
+            "valid_until": rules.valid_until,
             "schedule_id": rules.schedule.id if rules.schedule else None,
             "enrolled_at": person.enrolled_at,
-            "changed_at": person.changed_at,
+            "changed_at": json.dumps(person.changed_at),
         }
         with self._vault.writing() as sql:
             if (namesake := self.find(person.name)) and namesake.id != person.id:
@@ -165,4 +178,4 @@ class People:
         rules = Rules(
             bool(enabled), start, end, stored_schedule(*schedule) if schedule[0] else None
         )
-        return Person(person_id, name, bool(admin), rules, enrolled_at, changed_at)
+        return Person(person_id, name, bool(admin), rules, enrolled_at, json.loads(changed_at))

@@ -20,7 +20,7 @@ CREATE TABLE people (
     valid_until REAL,
     schedule_id TEXT REFERENCES schedules,
     enrolled_at REAL NOT NULL,
-    changed_at REAL NOT NULL
+    changed_at TEXT NOT NULL -- JSON: when each detail was last set, if ever
 );
 
 CREATE TABLE palms (

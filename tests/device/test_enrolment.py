@@ -59,6 +59,11 @@ def test_fresh_frames_replace_old_ones_only_when_asked(identifier, store):
     assert list(store.palms.frame_counts().values()) == [MAX_FRAMES]
 
 
+def test_an_administrator_is_appointed_only_when_asked(identifier):
+    saves = [offer(identifier, (1, [0])).save("Ada", admin=admin) for admin in (False, True, False)]
+    assert [each.person.admin for each in saves] == [False, True, True]
+
+
 def test_guidance_counts_agreeing_frames(identifier):
     assert offer(identifier).agreeing_frames() == 0
     assert offer(identifier, (1, [0, 1]), (2, [0]), (1, [2])).agreeing_frames() == 3

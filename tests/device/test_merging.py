@@ -55,6 +55,16 @@ def test_the_later_rules_win_even_from_a_reader_whose_clock_is_behind(front, bac
     assert (admitted(front, 1), admitted(back, 1)) == (None, None)
 
 
+def test_a_later_rename_does_not_undo_a_disabling(front, back):
+    merge_people(back, front.store)
+    back.store.people.change("Ada", enabled=False)
+    front.store.people.change("Ada", new_name="Ada L")
+    merge_people(back, front.store)
+    merge_people(front, back.store)
+    assert front.store.people.all() == back.store.people.all()
+    assert back.store.people.named("Ada L").terms == "disabled"
+
+
 def test_schedules_follow_their_people_and_leave_local_ones_alone(front, back):
     def hours():
         return {each.name: each.hours for each in back.store.schedules.all()}

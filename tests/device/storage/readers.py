@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
 from click.testing import CliRunner
 from PIL import Image
 
@@ -18,12 +17,7 @@ from device.storage.palms import Frame
 PASSPHRASE = "correct horse"
 
 
-@cache
-def roi(identity, seed):
-    """An easy frame of that palm: these tests are about what is stored, not about accuracy."""
-    rng = np.random.default_rng([identity, seed])
-    shifted = np.roll(synthetic_roi(identity, 0), rng.integers(-3, 4, 2), (0, 1))
-    return rng.normal(shifted, 0.5).clip(0, 255).astype(np.uint8)
+roi = cache(synthetic_roi)
 
 
 def offer(identifier, *hands, at_reader=False):
