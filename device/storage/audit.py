@@ -127,7 +127,9 @@ class AuditLog(Database):
                     f" {matching} AND serial > {after} ORDER BY serial LIMIT {_PAGE}",
                     values,
                 ).fetchall()
-            yield from (Event(Kind(row[1]), *row[2:]) for row in rows)
+            with self.decoding():
+                page = [Event(Kind(row[1]), *row[2:]) for row in rows]
+            yield from page
             if len(rows) < _PAGE:
                 return
             after = rows[-1][0]

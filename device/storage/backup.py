@@ -3,8 +3,8 @@
 import re
 import socket
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
@@ -34,8 +34,8 @@ def back_up(store: Store, path: Path, passphrase: str) -> list[str]:
         raise PalmlatchError(f"{path} exists and is not a backup; choose another name")
     store.vault.check()
     warnings = store.damaged_palms()
-    with replacing(path) as file:
-        write_archive(file, passphrase, _pieces(store, warnings))
+    with _naming(path), replacing(path) as file, closing(_pieces(store, warnings)) as pieces:
+        write_archive(file, passphrase, pieces)
     store.log.record_change([Event(Kind.BACKUP, str(path.absolute()))])
     return warnings
 
@@ -64,7 +64,7 @@ def opened_backup(path: Path, passphrase: str, state: Path | None = None) -> Ite
         for name, run in groupby(pieces, key=lambda piece: piece[0]):
             if name not in _MEMBERS:
                 raise PalmlatchError(f"{path}: holds the unknown file {name!r}; upgrade palmlatch")
-            with replacing(scratch / name) as file:
+            with _naming(workplace), replacing(scratch / name) as file:
                 file.writelines(data for _, data in run)
         yield stack.enter_context(Store(scratch))
 
@@ -75,6 +75,15 @@ def restore(backup: Store, source: Path) -> None:
     backup.log.record(Kind.RESTORE, detail)
     backup.close()
     folder.install(backup.state, replace=True)
+
+
+@contextmanager
+def _naming(destination: Path) -> Iterator[None]:
+    """The error of a write to a full disk does not say which disk."""
+    try:
+        yield
+    except OSError as error:
+        raise PalmlatchError(f"{error.filename or destination}: {error.strerror}") from error
 
 
 def _series(store: Store) -> str:
@@ -89,7 +98,7 @@ def _is_backup(path: Path) -> bool:
         return file.read(len(MAGIC)) in (MAGIC, b"")
 
 
-def _pieces(store: Store, warnings: list[str]) -> Iterator[Piece]:
+def _pieces(store: Store, warnings: list[str]) -> Generator[Piece, None, None]:
     # A write lock keeps a file still and, unlike a read lock with a writer waiting behind it,
     # never shuts out the door's reads. Closing any handle drops the lock, hence the stack.
     with ExitStack() as handles, store.vault.writing():

@@ -60,6 +60,14 @@ class Database:
     def damaged(self, cause: str) -> StorageError:
         return StorageError(f"{self.path} is damaged ({cause}); {self.remedy}")
 
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """For turning rows into objects: SQLite does not notice damage within a value."""
+        try:
+            yield
+        except (ValueError, TypeError) as error:
+            raise self.damaged("a row is garbled") from error
+
     def close(self) -> None:
         with self._turn:
             if self._connection:
@@ -123,6 +131,8 @@ class Database:
             yield
         except sqlite3.ProgrammingError:
             raise
+        except UnicodeDecodeError as error:  # SQLite's message quoted the damage
+            raise self.damaged("its schema is garbled") from error
         except sqlite3.DatabaseError as error:
             match getattr(error, "sqlite_errorcode", 0) & 0xFF:
                 case sqlite3.SQLITE_BUSY:

@@ -169,7 +169,8 @@ class People:
                 f" FROM people LEFT JOIN schedules ON schedules.id = schedule_id {condition}",
                 values,
             ).fetchall()
-        return [self._person(*row) for row in rows]
+        with self._vault.decoding():
+            return [self._person(*row) for row in rows]
 
     def _person(self, *row: Any) -> Person:
         person_id, name, admin, enrolled_at, changed_at, enabled, start, end, *schedule = row

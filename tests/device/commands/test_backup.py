@@ -1,11 +1,13 @@
+import errno
 import json
 
 import pytest
 
+from device.errors import PalmlatchError
 from device.identification import Identifier
 from device.storage import archive
 from device.storage.audit import Kind
-from device.storage.backup import KEPT_BACKUPS, dated_path
+from device.storage.backup import KEPT_BACKUPS, back_up, dated_path
 from device.storage.store import Store
 from tests.device.storage.readers import (
     PASSPHRASE,
@@ -128,6 +130,19 @@ def test_a_damaged_database_does_not_displace_a_good_backup(backup, store):
         file.write(b"\xff" * 8192)
     assert "damaged" in palmlatch(store.state, "backup", backup, status=1).stderr
     assert backup.read_bytes() == good
+
+
+def test_a_full_disk_is_named_and_keeps_the_last_backup_and_no_lock(backup, store, monkeypatch):
+    def fill_the_disk(file, passphrase, pieces):
+        next(pieces)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = files(backup.parent)
+    monkeypatch.setattr("device.storage.backup.write_archive", fill_the_disk)
+    with pytest.raises(PalmlatchError, match=r"door\.backup: No space"):
+        back_up(store, backup, PASSPHRASE)
+    assert files(backup.parent) == before
+    palmlatch(store.state, "people", "disable", "Ada Lovelace")
 
 
 def test_a_damaged_log_or_palm_does_not_stop_the_backup_of_the_rest(backup, store, tmp_path):

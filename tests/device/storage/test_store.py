@@ -52,6 +52,7 @@ def test_racing_creators_end_with_one_key(tmp_path):
         ("people.db", lambda data: b"", "damaged"),
         ("people.db", lambda data: data[:9000], "damaged"),
         ("people.db", lambda data: data[::-1], "damaged"),
+        ("people.db", lambda data: data.replace(b"TABLE people", b"\xffABLE people"), "damaged"),
         ("people.db", lambda data: data[:63] + b"\2" + data[64:], "format 2; upgrade"),
     ],
 )
@@ -77,6 +78,13 @@ def test_a_row_moved_to_another_person_does_not_decrypt(store, table):
     assert store.palms.templates(moved, "m") is None
     with pytest.raises(DamagedPalmError, match="filed under Ada"):
         store.palms.frames(moved)
+
+
+def test_a_garbled_value_is_reported_as_damage(store):
+    add_noise(store, "Ada")
+    tamper(store.state, "UPDATE people SET changed_at = '{'")
+    with pytest.raises(StorageError, match="a row is garbled"):
+        store.people.all()
 
 
 def test_a_failed_enrolment_leaves_no_person_and_no_log_line(store):
