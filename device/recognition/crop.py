@@ -57,7 +57,7 @@ class Crop:
         to_pixels[:, 2] -= self._first_pixel
         to_pixels /= self.binning
         # Sampling about as finely as the source, then averaging, keeps noise from aliasing.
-        fine = max(1, math.ceil(self.landmarks.size_px / self.binning / ROI_PX - 0.1))
+        fine = math.ceil(0.8 * self.landmarks.size_px / self.binning / ROI_PX)
         shift = (1 / fine - 1) / 2
         sampled = cv2.warpAffine(
             self.pixels,

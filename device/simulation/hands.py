@@ -109,6 +109,13 @@ def render_hand_with_veins(
     return _photograph(scene, capture, rng), (veins > 127) & (cover > 127)
 
 
+def true_valleys(identity: int, side: Side, pose: Pose) -> Path:
+    """The finger valleys as x + iy in frame pixels, from left to right with the fingers up."""
+    anatomy = grow_anatomy(identity)
+    valleys = _project(anatomy.valleys, _hand_to_frame(pose, anatomy.size, side))
+    return valleys if side == "right" else valleys[::-1]
+
+
 def render_empty(frame_seed: int) -> Grey:
     """The scene with no hand in it."""
     rng = np.random.default_rng([frame_seed, 3])
@@ -116,7 +123,7 @@ def render_empty(frame_seed: int) -> Grey:
 
 
 def synthetic_roi(identity: int, frame_seed: int, *, side: Side = "right") -> Grey:
-    """About the 100×100 ROI that the locator would cut from this hand, but sooner."""
+    """A 100×100 ROI of this hand, made without a frame. The locator's is about 7 % wider."""
     return synthetic_roi_with_veins(identity, frame_seed, side=side)[0]
 
 

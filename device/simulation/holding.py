@@ -89,7 +89,7 @@ def fingers_moved(frame: Grey, marks: Landmarks, rng: Rng, gaps: float) -> Grey:
 def fingers_together(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
     """Touching fingers light each other's edges: on a Pi camera, lines 10 to 50 % dark are left."""
     closed = fingers_moved(frame, marks, rng, gaps=0.0)
-    filled = cv2.morphologyEx(closed, cv2.MORPH_CLOSE, np.ones((int(abs(_span(marks)) / 4),) * 2))
+    filled = cv2.morphologyEx(closed, cv2.MORPH_CLOSE, _square(abs(_span(marks)) / 4))
     at = _on_hand(frame, marks)
     fingers = np.clip(1 - at.imag / 0.1, 0, 1) * (np.abs(at.real) < 0.75)
     return develop(closed + rng.uniform(0.4, 0.7) * fingers * (filled - closed), rng)
@@ -139,7 +139,7 @@ def cold(frame: Grey, marks: Landmarks, rng: Rng) -> Grey:
     veins = cv2.GaussianBlur(grey, (0, 0), span_px / 150) - cv2.GaussianBlur(
         grey, (0, 0), span_px / 14
     )
-    palm = cv2.erode(_skin(frame, marks), np.ones((int(span_px / 4),) * 2))
+    palm = cv2.erode(_skin(frame, marks), _square(span_px / 4))
     return develop(grey - 0.5 * veins * cv2.GaussianBlur(palm, (0, 0), span_px / 20), rng)
 
 
@@ -183,6 +183,10 @@ def _span(marks: Landmarks) -> complex:
 
 def _to_frame(marks: Landmarks, at: NDArray[np.complex128]) -> NDArray[np.complex128]:
     return complex(*marks.valleys[0]) + (at + 0.5) * _span(marks)
+
+
+def _square(side_px: float) -> Grey:
+    return np.ones((int(side_px) | 1,) * 2, np.uint8)
 
 
 def _grid(frame: Grey) -> NDArray[np.complex64]:

@@ -49,7 +49,7 @@ def backlight_level(pyramid: Pyramid) -> int | None:
     skin = _quantile(thumbnail[rows // 3 : 2 * rows // 3, columns // 3 : 2 * columns // 3], 0.5)
     # Cutting at a rare grey level passes between things, and not through the palm.
     counts = _histogram(thumbnail) / thumbnail.size
-    clean_cut = (1 - counts.cumsum()) / (np.convolve(counts, np.ones(9), "same") + 0.002)
+    clean_cut = (1 - counts.cumsum()) / (np.convolve(counts, np.ones(9), "same") + 0.0005)
     first = min(int(1.12 * skin) + 1, 250)
     limit = first + int(clean_cut[first:].argmax())
     return limit if clean_cut[limit] > 4 else None

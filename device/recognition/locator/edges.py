@@ -19,7 +19,7 @@ _DEPTH = 0.5  # spans below the valleys
 _SPAN_PX = 48
 _ROWS = 18
 _HALF_PX = 68
-_FAINTEST = 0.3  # an edge against a dark background gives 0.5 or more
+_FAINTEST = 0.33  # an edge against a dark background gives 0.5 or more
 
 # Every straight line that an edge may follow, as indices into half of the band.
 _SLOPES = np.linspace(-0.5, 0.5, 9)
@@ -29,7 +29,7 @@ _LINES = (
     + np.outer(np.arange(_ROWS) - (_ROWS - 1) / 2, _SLOPES).round().astype(int)[..., None]
     + (_OUTS - 1)
 )
-_LIKELY = np.exp(-(((_OUTS / _SPAN_PX - USUAL_EDGE) / 0.4) ** 2) / 2)
+_LIKELY = np.exp(-(((_OUTS / _SPAN_PX - USUAL_EDGE) / 0.3) ** 2) / 2)
 
 
 class Edge(NamedTuple):
@@ -52,10 +52,11 @@ def palm_edges(
 def _edge(outward: Floats, floor: float) -> Edge | None:
     inner, outer = outward[:, :-2], outward[:, 2:]
     # The root favours an edge that holds all along over one that is strong in places.
-    falls = np.sqrt(np.maximum(inner - outer, 0) / (inner + outer + floor))
+    # A rise counts too, though for less: the background may be the brighter.
+    falls = np.sqrt(np.maximum(inner - outer, 0.6 * (outer - inner)) / (inner + outer + floor))
     lines = falls.take(_LINES).sum(axis=0) / _ROWS
     slope, out = divmod(int((lines * _LIKELY).argmax()), len(_OUTS))
     if lines[slope, out] < _FAINTEST:
         return None
-    centre = peak_centre(lines[slope] ** 2, out, 3)
+    centre = peak_centre(lines[slope] ** 2, out)
     return Edge(float(_OUTS[0] + centre) / _SPAN_PX, float(_SLOPES[slope]))

@@ -18,15 +18,15 @@ Points = NDArray[np.complex128]
 
 _RADIUS_PX = 30  # of the palm, in the map
 _REACH_RADII = 3.2  # the map's extent from the blob's centre
-_BRIDGE = np.ones((17, 17), np.uint8)  # wider than a gap near its end
+_BRIDGE = np.ones((13, 13), np.uint8)  # wider than a gap near its end
 _DIMMEST_SKIN = 16  # of 255
-_ARM_PX = 8
+_ARM_PX = 6
 _MOST_OUTLINES = 16
-_MOST_TIPS = 18
+_MOST_TIPS = 26
 _MOST_DOUBT = 0.8
 
 # Places about a tip, in map pixels, with its gap along +x.
-_TURNS = np.exp(1j * np.linspace(-1, 1, 15))
+_TURNS = np.exp(1j * np.linspace(-1, 1, 11))
 _FAN = np.multiply.outer([4, 7, 10, 13], _TURNS)[..., None]
 _ACROSS = np.add.outer(1j * np.array([-9, -6, -3, -1.2, 0, 1.2, 3, 6, 9]), [2, 4, 7, 10])[..., None]
 _BEHIND = np.add.outer(1j * np.array([-1.2, 0, 1.2]), [-3, -5, -7, -10])[..., None]
@@ -60,7 +60,7 @@ class GapMap:
         contrast = max(1, blob.bright - blob.black)
         self._light = cv2.convertScaleAbs(cv2.subtract(view, blob.black), alpha=255 / contrast)
         nearby = cv2.dilate(self._light, _BRIDGE)
-        skin = cv2.max(cv2.erode(nearby, _BRIDGE), cv2.convertScaleAbs(nearby, alpha=0.6))
+        skin = cv2.max(cv2.erode(nearby, _BRIDGE), cv2.convertScaleAbs(nearby, alpha=0.5))
         self._depth = ~cv2.divide(self._light, cv2.max(skin, _DIMMEST_SKIN), scale=255)
 
     def depth(self, points: Points) -> Floats:
@@ -83,7 +83,8 @@ class GapMap:
         flanks = np.minimum(across[:3].max(axis=0), across[6:].max(axis=0))
         ahead = (np.maximum(flanks - across[3:6].min(axis=0), 0) / (flanks + 0.05)).sum(axis=0)
         behind = _sample(self._depth, at + heading * _BEHIND).max(axis=0).sum(axis=0)
-        doubts = (0.6 * behind + 0.4) / (ahead + 0.01)
+        # The constant makes a shallow gap doubtful, unless shallow ones are being sought.
+        doubts = (0.6 * behind + min(0.4, 3 * min(depths))) / (ahead + 0.01)
 
         points = self._origin + at * self.step
         found = map(Tip, points.tolist(), heading.tolist(), doubts.tolist())
@@ -113,10 +114,15 @@ class GapMap:
         sharpness = np.abs(arms).astype(np.float32) * own[_ARM_PX:-_ARM_PX]
         peaks = cv2.dilate(sharpness[None], np.ones((1, _ARM_PX + 1), np.uint8))[0]
         turns = np.flatnonzero((sharpness == peaks) & (sharpness > 0.95 * _ARM_PX))
-        return at[turns], arms[turns] / sharpness[turns]
+        at, heading = at[turns], arms[turns] / sharpness[turns]
+        # A fingertip turns as sharply, but with the dark behind it.
+        behind = at - 3 * heading
+        flat = behind.imag.round() * self._depth.shape[1] + behind.real.round()
+        closed = self._depth.take(flat.astype(int), mode="clip") < 160
+        return at[closed], heading[closed]
 
 
 def _sample(image: Grey, points: Points) -> Floats:
     grid = points.astype(np.complex64, order="C").view(np.float32).reshape(len(points), -1, 2)
     values = cv2.remap(image, grid, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    return values.reshape(points.shape) * np.float32(1 / 255)
+    return values.reshape(points.shape).astype(np.float32) / 255

@@ -43,7 +43,7 @@ _SEARCHES = (
     _Search(1.5, _THOROUGH.depths, 7.5),
 )
 _DOUBTFUL_COST = 7.0
-_MOST_COST = 11.0  # clean real palms cost under 7.5, and fists over 11.5
+_MOST_COST = 11.0  # clean real palms cost under 7, and 99 % of real fists more than this
 
 _SMALLEST_FRAME_PX = 48
 _SMALLEST_ROI_PX = 64  # below this a vein is narrower than two pixels

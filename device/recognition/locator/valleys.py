@@ -117,7 +117,7 @@ def _judge(a: Tip, b: Tip, c: Tip) -> Valleys:
     left, middle, right = (cmath.phase(1j * tip.heading / span) for tip in (a, b, c))
     misfit = (
         (off.real / 0.06) ** 2
-        + (off.imag / 0.075) ** 2
+        + (off.imag / 0.065) ** 2
         + ((left + middle + right) / 3 / 0.3) ** 2
         + ((right - left - 0.3) / 0.55) ** 2
         + ((middle - (left + right) / 2) / 0.35) ** 2
