@@ -83,7 +83,7 @@ class ErrorCurve:
 
 def error_curve(genuine: ArrayLike, impostor: ArrayLike) -> ErrorCurve:
     owners, strangers = np.sort(genuine, axis=None), np.sort(impostor, axis=None)
-    strangers = strangers[strangers > NO_SCORE]
+    strangers = strangers[np.count_nonzero(strangers == NO_SCORE) :]
     thresholds = _thresholds(owners)
     false_matches = len(strangers) - np.searchsorted(strangers, thresholds)
     misses = np.searchsorted(owners, thresholds)

@@ -32,13 +32,16 @@ def on_all_cores(
     work: Callable[[Item], Result], items: Sequence[Item], doing: str
 ) -> Iterator[Result]:
     """Like `map`, with a progress bar. Changes that `work` makes to objects may be lost."""
+    if multiprocessing.parent_process():  # within a worker, the cores are busy and a bar is drawn
+        yield from map(work, items)
+        return
     # Once glibc has freed a block this large, it reuses smaller ones instead of asking the kernel
     # for fresh pages each time. That took up to a sixth of an evaluation's time.
     np.empty(30_000_000, np.uint8)
     # macOS's system libraries do not survive a fork.
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
     workers = min(cores, len(items) // LEAST_ITEMS_PER_WORKER)
-    if workers < 2 or multiprocessing.parent_process():
+    if workers < 2:
         yield from map(work, progress(items, doing))
         return
     opencv_threads = cv2.getNumThreads()

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from device.commands.options import cropped_option, json_option
-from device.commands.reader import warn
 from device.text import printable
 from trainer.commands.outputs import FILE, check_writable
 
@@ -50,7 +49,7 @@ def evaluate(
     """
     from device.model_files import DEFAULT_MODEL, load_model
     from trainer.datasets import load_dataset
-    from trainer.evaluation.evaluation import evaluate_model, was_trained_on
+    from trainer.evaluation.evaluation import evaluate_model
     from trainer.evaluation.report import write_report
     from trainer.evaluation.scores_file import write_scores
 
@@ -66,11 +65,7 @@ def evaluate(
     against = DEFAULT_MODEL if against == Path("default") else against
     old = load_model(against) if against else None
 
-    dataset = load_dataset(data)
-    for each in (new, old):
-        if each and was_trained_on(each, dataset):
-            warn(f"model {each.id} was trained on {dataset.name}; other palms are a fairer test")
-    evaluation = evaluate_model(dataset, cropped, new, old)
+    evaluation = evaluate_model(load_dataset(data), cropped, new, old)
     if scores:
         write_scores([evaluation.scored, *evaluation.copies], scores)
     write_report(evaluation, report)

@@ -56,7 +56,7 @@ def histogram_chart(trials: Trials, threshold: float) -> bytes:
 
 
 def _axes(x_label: str, y_label: str) -> Axes:
-    axes = Figure(figsize=(5.4, 4), layout="constrained").subplots()
+    axes = Figure(figsize=(5.4, 4.3), layout="constrained").subplots()
     axes.set(xlabel=x_label, ylabel=y_label, axisbelow=True)
     axes.grid(color="#e5e7eb")
     axes.spines[["top", "right"]].set_visible(False)
@@ -64,8 +64,8 @@ def _axes(x_label: str, y_label: str) -> Axes:
 
 
 def _svg(axes: Axes) -> bytes:
-    axes.legend(loc="upper right", fontsize=9)
     svg = io.BytesIO()
     assert isinstance(axes.figure, Figure)
+    axes.figure.legend(loc="outside upper center", ncols=2, fontsize=9, frameon=False)
     axes.figure.savefig(svg, format="svg", metadata={"Date": None})
     return svg.getvalue()

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from device.commands.reader import warn
 from device.errors import PalmlatchError
 from device.recognition.model import Model
 from device.recognition.pipeline import Recogniser
@@ -64,12 +65,6 @@ class Evaluation:
         }
 
 
-def was_trained_on(model: Model, dataset: Dataset) -> bool:
-    """As far as its card tells, which names the data but no palm."""
-    data = model.card.get("data")
-    return isinstance(data, dict) and data.get("name") == dataset.name
-
-
 def evaluate_model(
     dataset: Dataset, cropped: bool, model: Model, against: Model | None = None
 ) -> Evaluation:
@@ -80,20 +75,29 @@ def evaluate_model(
             f"and there are {counted(len(dataset.frames), 'frame')} of "
             f"{counted(len(dataset.palms), 'palm')}; {LAYOUT_HELP}"
         )
+    for each in filter(None, (model, against)):
+        _warn_if_trained_on(dataset, each)
     recogniser = Recogniser.for_model(model)
     scored = score_dataset(dataset, recogniser, cropped)
+    other = score_dataset(dataset, Recogniser.for_model(against), cropped) if against else None
     measured = measures.measure(scored, model)
-    if not scored.by_palm.impostor.size and not against:
+    if measured.failure_to_acquire.value > 0.5 and not cropped:
+        warn("most frames show no usable hand; if they are ROIs already, give --cropped")
+    if not any(part and part.by_palm.impostor.size for part in (scored, other)):
         reason = next(iter(measured.unusable))
-        raise PalmlatchError(
-            f"{dataset.name}: too few frames show a usable palm (mostly: {reason})"
-            + ("" if cropped else "; if they are ROIs already, give --cropped")
-        )
+        raise PalmlatchError(f"{dataset.name}: too few frames are usable; most often: {reason}")
+
     copied = read_frames([c for c, _ in dataset.identical if c.visit > 1], recogniser, cropped)
     copies = [score(scored.enrolment, copied)] if copied else []
     doubts = second_opinion(scored.enrolment, scored.probes)
-    if against is None:
-        return Evaluation(dataset, scored, copies, measured, doubts)
-    other = score_dataset(dataset, Recogniser.for_model(against), cropped)
-    compared = comparison.compare(scored, measured, other, measures.measure(other, against))
+    compared = None
+    if against and other:
+        compared = comparison.compare(scored, measured, other, measures.measure(other, against))
     return Evaluation(dataset, scored, copies, measured, doubts, other, compared)
+
+
+def _warn_if_trained_on(dataset: Dataset, model: Model) -> None:
+    """As far as its card tells, which names the data but no palm."""
+    data = model.card.get("data")
+    if isinstance(data, dict) and data.get("name") == dataset.name:
+        warn(f"model {model.id} was trained on {dataset.name}; other palms are a fairer test")

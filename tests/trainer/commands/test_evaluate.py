@@ -98,10 +98,19 @@ def test_a_model_that_admits_strangers_is_worse(run, tmp_path):
     assert "was trained on palms" in result.stderr
 
 
+def test_frames_without_hands_point_to_the_cropped_option(tmp_path):
+    for level, name in enumerate(["a/1.png", "a/2.png", "b/1.png", "b/2.png"]):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        Image.new("L", (128, 128), 100 + level).save(tmp_path / name)
+    options = "--against", "default", "--report", tmp_path / "report.html"
+    told = palmlatch_train("evaluate", tmp_path, *options, status=1).stderr
+    assert "give --cropped" in told
+    assert "too few frames are usable" in told
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        (["{data}"], 1, "give --cropped"),
         (["{data}/001/1"], 1, "give each palm a folder"),
         (["missing"], 1, "missing: No such file"),
         (["{data}", "--model", "missing.tflite"], 1, "missing.tflite: No such file"),
