@@ -1,7 +1,9 @@
 """Image files to frames: every common way of saving a picture gives the same grey frame."""
 
+import ctypes
 import os
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,10 @@ SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"}
 SENSOR_BITS = (8, 10, 12)  # depths that cameras save unscaled in 16-bit files
 SYSTEM_PREFIXES = (".", "__MACOSX", "@eaDir")  # where file managers keep thumbnails
 TOO_LARGE = f"the image is larger than {MAX_PIXELS // 1_000_000} megapixels"
+
+# libtiff would print its own line about a damaged file, under a made-up file name.
+with suppress(AttributeError):
+    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
 
 
 def read_frame(path: Path | str) -> Grey:

@@ -58,6 +58,14 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, make, cause):
         read_frame(path)
 
 
+def test_a_damaged_tiff_prints_nothing_by_itself(tmp_path, capfd):
+    Image.fromarray(FRAME).save(path := tmp_path / "frame.tif", compression="tiff_lzw")
+    path.write_bytes(path.read_bytes()[:500] + b"\xff" * 500 + path.read_bytes()[1000:])
+    with pytest.raises(PalmlatchError, match="damaged"):
+        read_frame(path)
+    assert capfd.readouterr().err == ""
+
+
 @pytest.mark.parametrize("side", [5001, 14000])
 def test_size_is_checked_before_decoding(tmp_path, side):
     Image.new("1", (side, side)).save(path := tmp_path / "huge.png")
