@@ -120,8 +120,8 @@ def check_lock(reader: Reader, settings: Settings) -> Finding:
         return Finding(Result.SKIPPED, "it is held unlocked", "run `palmlatch unlock --cancel`")
     reader.unlock("by the doctor")
     deadline = time.monotonic() + settings.lock.unlock_s + RELOCK_MARGIN_S
-    while reader.status()[0].lock != "locked":
-        if time.monotonic() > deadline:
-            return failure("it was not locked again in time", "see `palmlatch log` for the cause")
+    while reader.status()[0].lock != "locked" and time.monotonic() < deadline:
         time.sleep(0.1)
+    if reader.status()[0].lock != "locked":
+        return failure("it was not locked again in time", "see `palmlatch log` for the cause")
     return Finding(Result.OK, "released and locked again; if it did not move, check its wiring")
