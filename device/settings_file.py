@@ -37,7 +37,7 @@ def load_settings(state: Path) -> Settings:
         return parse_settings(tomllib.loads(content.decode("utf-8-sig")))
     except UnicodeDecodeError as error:
         raise PalmlatchError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise PalmlatchError(f"{path}: not valid TOML: {error}") from error
     except PalmlatchError as error:
         raise PalmlatchError(f"{path}: {error}") from error

@@ -1,4 +1,3 @@
-
 import click
 
 from device.commands.options import state_dir, state_option

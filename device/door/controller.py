@@ -179,8 +179,10 @@ class Door:
                 | events.HandAnswered()
             ):
                 self._hand_signal = self._advice = None
+            case events.CameraStarted():
+                self._started = True
             case events.HandGone():
-                self._started, self._hand = True, False
+                self._hand = False
                 self._hand_signal = self._advice = None
 
     def _announce(self, notices: list[Notice]) -> list[Notice]:

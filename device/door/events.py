@@ -42,6 +42,11 @@ class HousingMoved(Event):
 
 
 @dataclass(frozen=True)
+class CameraStarted(Event):
+    pass
+
+
+@dataclass(frozen=True)
 class HandSeen(Event):
     advice: str | None = None  # None when the palm can be read
 

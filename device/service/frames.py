@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from device.errors import PalmlatchError
 from device.hardware.camera import FIRST_EXPOSURE_US, Camera, same_exposure
 from device.recognition.arrays import ROI_PX, Grey
 from device.recognition.landmarks import Landmarks
@@ -23,6 +24,7 @@ MOST_CLIPPED = 0.02
 WELL_EXPOSED = (105, 195)
 BEST_GREY = 150
 EXPOSURES_US = (100, 12_000)  # any longer smears a moving hand
+MOST_SPOILT = 20  # pairs in a row
 
 
 @dataclass(frozen=True)
@@ -64,23 +66,24 @@ class Photographer:
         self._camera = camera
         self._switch = switch
         self._exposure_us = self._usual_us = FIRST_EXPOSURE_US
+        self._spoilt = 0
 
     def take(self) -> Pair | None:
         """None if the light or the exposure did not hold throughout."""
+        pair = self._attempt()
+        self._spoilt = 0 if pair else self._spoilt + 1
+        if self._spoilt >= MOST_SPOILT:
+            raise PalmlatchError("its frames come too slowly or unevenly to be lit")
+        return pair
+
+    def _attempt(self) -> Pair | None:
         before = self._camera.capture()
         if not (pulse := self._switch(True)).lit:
             return None
         lit = self._camera.capture()
-        if not self._switch(False).lit or not same_exposure(before.exposure_us, lit.exposure_us):
-            return None
-        if before.pixels.shape != lit.pixels.shape:
-            return None
-        pair = Pair(lit.pixels, before.pixels, lit.exposure_us, pulse.at)
-        if not pair.reflecting.size:
-            return pair
-        # A screen that came on with the pulse is still on after it.
-        after = self._camera.capture()
-        if after.pixels.shape != lit.pixels.shape:
+        lasted = self._switch(False).lit
+        after = self._camera.capture()  # a screen that came on with the pulse is still on
+        if not lasted or not same_exposure(before.exposure_us, lit.exposure_us):
             return None
         return Pair(lit.pixels, np.maximum(before.pixels, after.pixels), lit.exposure_us, pulse.at)
 
@@ -88,7 +91,8 @@ class Photographer:
         """Expose for the hand. Without one, go back to what suited the last palm."""
         wanted_us = pair.wanted_exposure_us(palm) if pair.reflecting.size else self._usual_us
         if palm:
-            self._usual_us = wanted_us
+            # One very near palm must not leave it too short to notice the next hand.
+            self._usual_us = max(wanted_us, FIRST_EXPOSURE_US // 2)
         elif not hand:
             wanted_us = min(wanted_us, self._usual_us)
         if not same_exposure(wanted_us, self._exposure_us):

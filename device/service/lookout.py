@@ -36,6 +36,9 @@ class Lookout:
 
     def poll(self, now: float) -> Iterator[events.Event]:
         self._infrared.advance(now)
+        if not self._vision.link:
+            self._infrared.darken(now)
+        self._pins.write({"infrared": self._infrared.lit})
         for packet in self._vision.poll(now):
             match packet.message:
                 case events.Event() as event:
@@ -51,9 +54,6 @@ class Lookout:
                         viewer.send(frames, packet.file)
                     os.close(packet.file)
                     _answer(self._viewers, messages.Done())
-        if not self._vision.link:
-            self._infrared.darken(now)
-        self._pins.write({"infrared": self._infrared.lit})
 
     def order(self, door: Door, near: bool, now: float) -> None:
         for clients in (self._viewers, self._next_waiters, self._waiters):

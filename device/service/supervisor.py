@@ -91,6 +91,7 @@ class Supervisor:
                     self._patience_s = math.inf
                     if not self._working:
                         self._working = True
+                        yield messages.Packet(events.CameraStarted())
                         yield messages.Packet(events.FaultChanged("camera", None))
                         yield messages.Packet(events.FaultChanged("vision", None))
             yield packet

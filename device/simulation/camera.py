@@ -27,7 +27,7 @@ class RigCamera:
         self._pulses = 0
         self._scene = Scene()
         self._picture = _picture(self._scene, 0)
-        self._stale = False
+        self._stale = self._was_lit = False
         self._check()
 
     def capture(self) -> Exposure:
@@ -38,9 +38,10 @@ class RigCamera:
         if lit:
             self._pulses += 1
             self._stale = not self._scene.on_screen
-        elif (scene := self._rig.scene) != self._scene or self._stale:
-            # Drawing takes longer than a pulse should, so it is done in the dark.
+        elif not self._was_lit and ((scene := self._rig.scene) != self._scene or self._stale):
+            # Drawn in the dark, since it is slow, and kept until the frame after the pulse.
             self._scene, self._picture, self._stale = scene, _picture(scene, self._pulses), False
+        self._was_lit = lit
         return Exposure(self._photograph(lit), self._exposure_us)
 
     def set_exposure(self, exposure_us: int) -> None:
