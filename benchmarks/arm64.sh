@@ -4,8 +4,9 @@
 #   sudo benchmarks/arm64.sh bookworm|trixie FOLDER
 #
 # Needs qemu-user-static, mmdebstrap and Linux 6.7, which gives a user namespace its own binfmt_misc.
-# Debian lacks Raspberry Pi OS's picamera2 and lgpio, so empty packages stand in for them, and
-# systemd does not run. FOLDER keeps the bootstrapped system for the next time.
+# Debian lacks Raspberry Pi OS's picamera2 and lgpio, so empty packages stand in for them. systemd
+# does not run, so a stand-in systemctl starts the service, as its user, on the simulated rig.
+# FOLDER keeps the bootstrapped system for the next time.
 set -euo pipefail
 release=${1:?give bookworm or trixie} folder=$(realpath -m "${2:?give a folder to work in}")
 checkout=$(realpath "$(dirname "$0")/..")
@@ -37,7 +38,7 @@ rm -rf --one-file-system "$root"
 cp -a "$base" "$root"
 cp -L /etc/{hosts,resolv.conf} "$root/etc/"
 cp -L /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs/"
-mkdir -p "$root"/{checkout,boot/firmware,mnt/usb}
+mkdir -p "$root"/{checkout,boot/firmware,mnt/usb,run/systemd/system}
 echo "[pi5]" >"$root/boot/firmware/config.txt"
 git -C "$checkout" archive HEAD | tar -x -C "$root/checkout"
 mount --rbind /dev "$root/dev"
@@ -49,6 +50,22 @@ for core in $(seq 0 $(($(nproc --all) - 1))); do
 done >"$root/cpuinfo"
 mount --bind "$root/cpuinfo" "$root/proc/cpuinfo"
 
+install /dev/stdin "$root/usr/local/bin/systemctl" <<'END'
+#!/bin/bash
+[[ $* != *enable* ]] || exec /usr/bin/systemctl --root=/ "$@"
+[[ $1 == restart || $1 == stop ]] || exit 0
+if [[ -e /run/service.pid ]] && kill "$(cat /run/service.pid)"; then
+    flock /var/lib/palmlatch true
+fi
+[[ $1 == restart ]] || exit 0
+setpriv --reuid palmlatch --regid palmlatch --init-groups /opt/palmlatch/current/bin/python -Pc '
+import pathlib, tempfile, device.service.loop, device.simulation.rig
+rig = device.simulation.rig.Rig(pathlib.Path(tempfile.mkdtemp()))
+device.service.loop.serve(pathlib.Path("/var/lib/palmlatch"), rig)' >>/journal 2>&1 &
+echo $! >/run/service.pid
+until palmlatch status &>/dev/null; do kill -0 $! || exit 1; done
+END
+
 cat >"$root/check" <<'END'
 for name in python3-picamera2 python3-lgpio; do
     mkdir -p "/tmp/$name/DEBIAN"
@@ -58,7 +75,10 @@ for name in python3-picamera2 python3-lgpio; do
 done >/dev/null
 python=/opt/palmlatch/current/bin/python
 
+trap 'systemctl stop palmlatch' EXIT
+
 /checkout/systemd/install.sh
+palmlatch status | grep "open for a first administrator"
 palmlatch demo
 $python -c 'from device.simulation.hands import render_hand; from PIL import Image
 Image.fromarray(render_hand(1, 0)).save("/tmp/hand.png")'
@@ -70,6 +90,8 @@ echo "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 example" >/tmp/deploy.pub
 /checkout/systemd/install.sh --backup /mnt/usb --deploy-key /tmp/deploy.pub
 sha256sum --check <<<"$key"
 palmlatch people list | grep Ada
+palmlatch status --json | grep -q '"window_left_s": null'
+palmlatch unlock
 palmlatch backup --passphrase-file /etc/palmlatch/backup-passphrase
 grep '^restrict,command="[^"]* model receive" ssh-ed25519' /etc/palmlatch/.ssh/authorized_keys
 test "$(grep -c '^dtparam=strict_gpiod' /boot/firmware/config.txt)" = 1

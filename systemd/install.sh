@@ -6,7 +6,7 @@ umask 022
 readonly PREFIX=/opt/palmlatch STATE=/var/lib/palmlatch CONFIG=/etc/palmlatch
 readonly COMMAND=/usr/local/bin/palmlatch BOOT_CONFIG=/boot/firmware/config.txt
 here=$(dirname "$(realpath "$0")")
-backup_folder='' deploy_key='' model_key='' venv='' first_install=false
+backup_folder='' deploy_key='' model_key='' venv='' previous=''
 
 usage() {
     cat <<END
@@ -55,7 +55,7 @@ check_before_changing() {
     fi
     ((EUID == 0)) || fail "run this with sudo"
     [[ $(dpkg --print-architecture) == arm64 ]] || fail "this needs 64-bit Raspberry Pi OS"
-    [[ -e $PREFIX/current ]] || first_install=true
+    previous=$(readlink "$PREFIX/current" || true)
 }
 
 install_system_packages() {
@@ -64,6 +64,12 @@ install_system_packages() {
         apt-get update -qq
         DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
     fi
+}
+
+switch_to() {
+    ln -sfn "$1" "$PREFIX/next"
+    sync -f "$PREFIX"
+    mv -T "$PREFIX/next" "$PREFIX/current"
 }
 
 # Each version gets an environment of its own, so a failed upgrade leaves the old one running.
@@ -82,10 +88,8 @@ install_program() {
     "$venv/bin/python" -m pip install --quiet --no-cache-dir "$venv/source[mqtt]" "numpy==$numpy"
     rm -r "$venv/source"
     "$venv/bin/python" -P -c 'import device.service.loop, device.service.vision'
-    ln -sfn "$venv" "$PREFIX/next"
     trap - EXIT
-    sync
-    mv -T "$PREFIX/next" "$PREFIX/current"
+    switch_to "$venv"
     install -m 755 "$here/palmlatch" "$COMMAND"
 }
 
@@ -143,10 +147,12 @@ start_service() {
         return
     fi
     systemctl daemon-reload
-    systemctl restart palmlatch.service ||
+    if ! systemctl restart palmlatch.service; then
+        [[ ! $previous ]] || switch_to "$previous" # which systemd's next attempt will start
         fail "the service did not start; see: journalctl -u palmlatch"
+    fi
     # An upgrade never opens the window, and never stands in for data that has been lost.
-    if $first_install; then
+    if [[ ! $previous ]]; then
         "$COMMAND" commission
     fi
     echo "Installed. Check it with: palmlatch doctor"

@@ -115,4 +115,4 @@ class Control:
         with suppress(OSError):
             self._clients.append(Client(listener.accept()[0]))
         if len(self._clients) > MOST_CLIENTS:  # so that idle ones cannot shut out `unlock`
-            min(self._clients, key=lambda client: client.watching).link.close()
+            min(self._clients[:-1], key=lambda client: client.watching).link.close()

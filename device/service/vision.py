@@ -7,7 +7,7 @@ import os
 import socket
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -178,14 +178,12 @@ def main(link: socket.socket, state: Path) -> None:
     order = messages.receive(link).message
     settings = parse_settings(order.settings)
     board: Board = Rig(Path(order.rig)) if order.rig else RaspberryPi()
-    try:
-        with closing(board.camera(settings)) as camera:
-            try:
-                Vision(link, state, settings, board, camera).serve()
-            except PalmlatchError as error:  # say it first, since closing may hang
-                messages.send(link, events.FaultChanged("camera", str(error)))
-    except PalmlatchError as error:
-        messages.send(link, events.FaultChanged("camera", str(error)))
+    with ExitStack() as undo:
+        try:
+            camera = undo.enter_context(closing(board.camera(settings)))
+            Vision(link, state, settings, board, camera).serve()
+        except PalmlatchError as error:  # said before closing, which may hang
+            messages.send(link, events.FaultChanged("camera", str(error)))
 
 
 if __name__ == "__main__":
