@@ -5,11 +5,13 @@ proportion to the number of palms, and the memory flat.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from device.enrolment import spread
+from device.identification import Identifier
 from device.recognition.crop import Crop, crop_from_roi
 from device.recognition.gallery import Gallery
 from device.recognition.model import Model
@@ -21,6 +23,10 @@ from device.storage.palms import DamagedPalmError, Frame, Palm
 from device.storage.store import Store
 
 COHORT_PALMS = 40
+# Cohorts shrink on a large reader, which has scores enough for a tail without them.
+_SMALLEST_COHORT, _ENOUGH_STRANGERS = 12, 12_000
+_MOST_SEARCHES = 200
+_MOST_THREADS = 4
 _SYNTHETIC_FRAMES = 3
 
 Templates = dict[Palm, list[Template]]
@@ -97,14 +103,15 @@ def score_population(
 ) -> Scores:
     """On every core: the network, OpenCV and numpy all work outside Python's lock."""
     palms = population.palms
-    count = -(-len(palms) // COHORT_PALMS)
+    size = min(COHORT_PALMS, max(_SMALLEST_COHORT, _ENOUGH_STRANGERS // max(len(palms), 1)))
+    count = -(-len(palms) // size)
     cohorts = [palms[i * len(palms) // count : (i + 1) * len(palms) // count] for i in range(count)]
 
     def score(cohort: Sequence[Palm]) -> Scores:
         return _score_cohort(population.derive(cohort, Recogniser.for_model(model)))
 
     total, done = Scores(), 0
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
     try:
         for cohort, scores in zip(cohorts, pool.map(score, cohorts), strict=True):
             total.owners |= scores.owners
@@ -113,6 +120,18 @@ def score_population(
     finally:
         pool.shutdown(cancel_futures=True)
     return total
+
+
+def closest_strangers(identifier: Identifier) -> Iterator[Strangers]:
+    """What the door's own search finds among all palms, for a spread of them as probes."""
+    palms = {
+        palm.id: palm for palm in identifier.store.palms.all() if palm.id in identifier.gallery
+    }
+    for palm in spread(list(palms.values()), _MOST_SEARCHES):
+        for probe in identifier.templates(palm)[-1:]:
+            for match in identifier.gallery.search(probe):
+                if (other := palms.get(match.palm_id)) and other.person_id != palm.person_id:
+                    yield Strangers(match.score, palm, other)
 
 
 def best_score(probe: Template, enrolled: Sequence[Template]) -> float:

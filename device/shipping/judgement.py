@@ -6,7 +6,7 @@ of a deploy key reads them.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import dropwhile
 
 from device.errors import PalmlatchError
@@ -20,13 +20,7 @@ from device.recognition.calibration import (
 )
 from device.recognition.model import Model
 from device.recognition.pipeline import Recogniser
-from device.shipping.cohorts import (
-    COHORT_PALMS,
-    Population,
-    Scores,
-    Strangers,
-    best_score,
-)
+from device.shipping.cohorts import Population, Scores, Strangers, best_score
 from device.storage.palms import Palm
 
 LEAST_STRANGERS = 300  # fewer scores show no tail to fit
@@ -56,16 +50,17 @@ class Judge:
         self._false_accept_rate = false_accept_rate
         self._palms = palms
 
-    def weigh_strangers(self, population: Population, scores: Scores) -> None:
-        ranked = sorted(scores.strangers, key=lambda pair: -pair.score)
-        told_apart_now = dropwhile(lambda pair: self._confused_now(population, pair), ranked)
-        strangers = [pair.score for pair in told_apart_now]
+    def calibrate(self, population: Population, scores: Scores) -> None:
+        strangers = self._told_apart_now(population, scores.strangers)
         if len(strangers) >= LEAST_STRANGERS:
             self.calibration = self.calibration.stricter(measured_calibration(strangers))
-        if strangers and strangers[0] >= (limit := self._beyond_chance(self.calibration)):
+
+    def weigh_strangers(self, population: Population, pairs: Iterable[Strangers]) -> None:
+        limit = self._beyond_chance(population, self.calibration)
+        if confused := self._told_apart_now(population, (p for p in pairs if p.score >= limit)):
             raise PalmlatchError(
                 f"it takes one person for another among {population.name} "
-                f"(score {strangers[0]:.2f}, threshold {limit:.2f})"
+                f"(score {confused[0]:.3f}, threshold {limit:.3f})"
             )
 
     def weigh_owners(self, population: Population, scores: Scores) -> None:
@@ -77,25 +72,31 @@ class Judge:
                 lost += 1
             if lost > allowed:
                 raise PalmlatchError(
-                    f"it would lock out owners: at the threshold it needs ({threshold:.2f}), at "
+                    f"it would lock out owners: at the threshold it needs ({threshold:.3f}), at "
                     f"least {lost} of {population.name} no longer match, of {len(scores.owners)}"
                 )
 
     def threshold(self, calibration: Calibration) -> float:
         return calibration.threshold(self._false_accept_rate, self._palms, FRAMES_PER_PRESENTATION)
 
-    def _beyond_chance(self, calibration: Calibration) -> float:
-        """What no pair in a cohort reaches by luck, however lax the door's own setting."""
-        return calibration.threshold(
-            DEFAULT_FALSE_ACCEPT_RATE, min(self._palms, COHORT_PALMS), FRAMES_PER_PRESENTATION
-        )
+    def _beyond_chance(self, population: Population, calibration: Calibration) -> float:
+        """The door's threshold, unless its setting is so lax that some pair would pass by luck."""
+        rate = min(self._false_accept_rate, DEFAULT_FALSE_ACCEPT_RATE)
+        return calibration.threshold(rate, len(population.palms), FRAMES_PER_PRESENTATION)
+
+    def _told_apart_now(self, population: Population, pairs: Iterable[Strangers]) -> list[float]:
+        """Their scores, highest first, without leading pairs that the current model confuses."""
+        ranked = sorted(pairs, key=lambda pair: -pair.score)
+        kept = dropwhile(lambda pair: self._confused_now(population, pair), ranked)
+        return [pair.score for pair in kept]
 
     def _confused_now(self, population: Population, pair: Strangers) -> bool:
         probes = population.templates(pair.probe, self._current)
         enrolled = population.templates(pair.enrolled, self._current)
         if not probes or not enrolled:
             return True  # removed meanwhile
-        return best_score(probes[-1], enrolled) >= self._beyond_chance(self._current_calibration)
+        limit = self._beyond_chance(population, self._current_calibration)
+        return best_score(probes[-1], enrolled) >= limit
 
     def _lost(self, population: Population, palm: Palm) -> bool:
         """One marginal frame loses nobody, so every frame is tried against the palm's others."""

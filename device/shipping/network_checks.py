@@ -7,10 +7,11 @@ import signal
 import time
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from device.errors import PalmlatchError
-from device.recognition.arrays import Grey
+from device.recognition.arrays import Floats, Grey
 from device.recognition.model import Model
 from device.recognition.veins import VeinNetwork
 from device.simulation.hands import synthetic_roi_with_veins
@@ -22,9 +23,10 @@ MOST_SLOWDOWN = 6.0  # lets in the paper's widest network, and keeps a Pi's deci
 _GIVE_UP_SLOWDOWN = 50
 _PALMS = 8
 _BLANK_SPREAD = 0.01  # of probabilities: under three steps of the int8 output
-# Measured: trained networks and the handcrafted filters give 0.58 to 0.65, and 200 random networks
-# at most 0.42.
-LEAST_CORRELATION = 0.46
+# Of detail, which parts the two best: trained networks measure 0.56 to 0.62, and 150 random ones at
+# most 0.36.
+LEAST_CORRELATION = 0.44
+_DETAIL_SIGMA_PX, _EDGE_SIGMA_PX = 2.0, 0.8
 
 
 def check_network(candidate: Model, rivals: Sequence[Model]) -> None:
@@ -50,8 +52,10 @@ def check_network(candidate: Model, rivals: Sequence[Model]) -> None:
     maps = np.array([network(roi) for roi in rois])
     if not maps.std(axis=(1, 2)).min() > _BLANK_SPREAD:
         raise PalmlatchError("it is blank: its vein maps show nothing")
-    correlation = np.corrcoef(maps.ravel(), np.ravel(truths))[0, 1]
-    if correlation < LEAST_CORRELATION:
+    found = [veins - _blurred(veins, _DETAIL_SIGMA_PX) for veins in maps]
+    true = [_blurred(mask, _EDGE_SIGMA_PX) - _blurred(mask, _DETAIL_SIGMA_PX) for mask in truths]
+    correlation = np.corrcoef(np.ravel(found), np.ravel(true))[0, 1]
+    if not correlation >= LEAST_CORRELATION:
         raise PalmlatchError(
             f"it is random or untrained: its maps correlate {correlation:.2f} with the true veins "
             f"of the built-in palms, and need {LEAST_CORRELATION}"
@@ -65,3 +69,7 @@ def _seconds_per_roi(network: VeinNetwork, rois: Sequence[Grey]) -> float:
         network(roi)
         times.append(time.process_time() - start)
     return min(times)  # other work on the machine only ever adds to it
+
+
+def _blurred(image: np.ndarray, sigma_px: float) -> Floats:
+    return cv2.GaussianBlur(image.astype(np.float32), (0, 0), sigma_px)

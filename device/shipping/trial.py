@@ -16,7 +16,7 @@ from device.model_files import load_model
 from device.recognition.calibration import Calibration
 from device.recognition.model import Model
 from device.settings_file import load_settings
-from device.shipping.cohorts import BuiltInPalms, EnrolledPalms, score_population
+from device.shipping.cohorts import BuiltInPalms, EnrolledPalms, closest_strangers, score_population
 from device.shipping.judgement import Judge
 from device.shipping.network_checks import check_network
 from device.shipping.starting import start_active_model
@@ -24,6 +24,7 @@ from device.storage.store import Store
 from device.text import counted
 
 _NICENESS = 5
+_PALMS_PER_LINE = 200
 
 
 def try_model(store: Store, candidate: Model, report: Callable[[str], object]) -> Calibration:
@@ -38,19 +39,26 @@ def try_model(store: Store, candidate: Model, report: Callable[[str], object]) -
     judge = Judge(candidate, current, false_accept_rate, len(enrolled.palms))
     report("Matching the built-in palms")
     built_in_scores = score_population(built_in, candidate, lambda done, total: None)
-    judge.weigh_strangers(built_in, built_in_scores)
+    judge.calibrate(built_in, built_in_scores)
+    judge.weigh_strangers(built_in, built_in_scores.strangers)
     judge.weigh_owners(built_in, built_in_scores)
 
+    told = 0
+
     def progress(done: int, total: int) -> None:
-        report(f"Deriving templates: {done} of {counted(total, 'palm')}")
+        nonlocal told
+        if done == 0 or done == total or done - told >= min(total / 10, _PALMS_PER_LINE):
+            report(f"Deriving templates: {done} of {counted(total, 'palm')}")
+            told = done
 
     progress(0, len(enrolled.palms))
     scores = score_population(enrolled, candidate, progress)
     report("Checking that owners match and strangers do not")
-    judge.weigh_strangers(enrolled, scores)
+    judge.calibrate(enrolled, scores)
     judge.weigh_owners(enrolled, scores)
     # Loading it as the door will also derives the templates of anyone enrolled meanwhile.
-    Identifier(store, false_accept_rate, model=candidate)
+    door = Identifier(store, false_accept_rate, model=candidate)
+    judge.weigh_strangers(enrolled, [*scores.strangers, *closest_strangers(door)])
 
     offered, adopted = judge.threshold(candidate.calibration), judge.threshold(judge.calibration)
     raised = f", raised from the bundle's {offered:.3f}" if adopted > offered else ""

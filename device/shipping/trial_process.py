@@ -15,7 +15,7 @@ from device.errors import PalmlatchError
 from device.recognition.calibration import Calibration
 from device.recognition.model import Model
 
-# The trial reports every few dozen palms. This catches one that is stuck, not one that is slow.
+# The trial reports every few hundred palms. This catches one that is stuck, not one that is slow.
 LONGEST_SILENCE_S = 600.0
 
 # The trial has a thread for each core already.

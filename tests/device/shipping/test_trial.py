@@ -8,7 +8,7 @@ from device.model_files import load_model
 from device.recognition.calibration import REFERENCE, Calibration
 from device.recognition.crop import crop_from_roi
 from device.shipping import trial_process
-from device.shipping.cohorts import EnrolledPalms, Strangers, score_population
+from device.shipping.cohorts import EnrolledPalms, Strangers, closest_strangers, score_population
 from device.shipping.judgement import Judge, measured_calibration
 from device.shipping.network_checks import check_network
 from device.storage.palms import Frame
@@ -68,7 +68,7 @@ def test_a_lax_calibration_does_not_weaken_the_door(store, door):
 def test_a_strict_calibration_is_kept(store, door):
     strict = Calibration(REFERENCE.tail_start * 1.2, REFERENCE.tail_scale * 1.2)
     judge, population, scores = scored(store, replace(good(), calibration=strict))
-    judge.weigh_strangers(population, scores)
+    judge.calibrate(population, scores)
     assert judge.calibration == strict
 
 
@@ -78,7 +78,7 @@ def test_strangers_who_score_high_here_raise_the_threshold(store, door):
         2 * REFERENCE.tail_scale, 20_000
     )
     scores.strangers = [Strangers(score, *population.palms) for score in wide]
-    judge.weigh_strangers(population, scores)
+    judge.calibrate(population, scores)
     assert judge.calibration.tail_start == pytest.approx(np.quantile(wide, 0.99), rel=0.01)
     assert judge.calibration.tail_scale == pytest.approx(2 * REFERENCE.tail_scale, rel=0.2)
 
@@ -93,7 +93,7 @@ def test_a_model_that_confuses_two_people_is_refused(store, door):
     judge, population, scores = scored(store)
     scores.strangers[0] = scores.strangers[0]._replace(score=max(scores.owners.values()))
     with pytest.raises(PalmlatchError, match="one person for another among the enrolled"):
-        judge.weigh_strangers(population, scores)
+        judge.weigh_strangers(population, scores.strangers)
 
 
 def test_a_model_that_loses_one_owner_is_refused(store, door):
@@ -125,6 +125,14 @@ def test_every_palm_of_a_large_reader_is_derived_and_scored(store, door, monkeyp
     assert set(scores.owners) == set(population.palms)
     assert len(scores.strangers) == 2 + 2 + 6
     assert good().id in cached_models(store)
+
+
+def test_the_search_finds_confused_people_in_any_cohort(store, door):
+    file_under(store, "Ada again", roi(1, 5))
+    door.refresh()
+    closest = max(closest_strangers(door))
+    people = {store.people.get(palm.person_id).name for palm in (closest.probe, closest.enrolled)}
+    assert people == {"Ada", "Ada again"} and closest.score > door.threshold
 
 
 def test_a_stuck_trial_is_given_up(store, door, monkeypatch):
