@@ -51,7 +51,7 @@ class Matcher:
         aligned, fixed = (warped(self._detail, each, DETAIL.cells) for each in (warps, in_place))
         return np.where(
             self._unmoved(records, in_place),
-            _mean_product(enrolled, fixed),
+            _mean_product(enrolled, aligned),
             _partial_correlation(enrolled, aligned, fixed),
         )
 

@@ -18,7 +18,7 @@ LEAST_DETAIL_OVER_NOISE = 1.2  # real: 1.9 or more
 SOFT, BLURRED = 5, 20  # veins over detail; real: 1.6 to 7.3
 STRIPED = 30  # the spectrum's root mean square over its median
 
-_WINDOW = taper(40)
+_WINDOW = taper(ROI_PX / 2) ** 2  # Hann's, so that strong stripes do not leak into the rings
 # Rings of the spectrum, in cycles per ROI. Their medians pass over the peaks that stripes make.
 _VEINS, _DETAIL, _NOISE, _ALL = (
     (cycles(ROI_PX) >= low) & (cycles(ROI_PX) < high)

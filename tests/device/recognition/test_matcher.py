@@ -67,3 +67,9 @@ def test_the_alignment_is_the_one_applied():
     corners = np.array([[20, 20, 1], [80, 20, 1], [20, 80, 1], [80, 80, 1]]).T
     assert match.score > THRESHOLD
     assert match.alignment @ corners == pytest.approx(moved @ corners, abs=1)
+
+
+@pytest.mark.parametrize("shift_px", range(7))
+def test_no_small_shift_is_a_blind_spot(shift_px):
+    probe = RECOGNISER.read(np.roll(synthetic_roi(2, 0), shift_px, axis=1), cropped=True)
+    assert score(template(2, 0), probe.template) > 2 * THRESHOLD
