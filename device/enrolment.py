@@ -48,6 +48,10 @@ class _Hand:
     templates: list[Template]
     fresh: list[_Offer] = field(default_factory=list)
 
+    def unstored(self, offers: Sequence[_Offer]) -> list[_Offer]:
+        stored = {template.to_bytes() for template in self.templates}
+        return [offer for offer in offers if offer.sample.template.to_bytes() not in stored]
+
 
 @dataclass
 class Enrolled:
@@ -156,7 +160,7 @@ class Enrolment:
         for group in groups:
             hand = self._matching_hand(group, hands)
             reason = None if hand else self._why_no_new_palm(group, hands)
-            reason = reason or self._taken(group, person)
+            reason = reason or self._taken(hand.unstored(group) if hand else group, person)
             if reason and not hands:
                 raise EnrolmentRefusedError(reason)
             if reason:
@@ -201,14 +205,12 @@ class Enrolment:
         return self._identifier.taken(_templates(tried), person)
 
     def _store(self, hand: _Hand, enrolled: Enrolled, replace_old: bool) -> None:
-        stored = {template.to_bytes() for template in hand.templates}
-        fresh = [each for each in hand.fresh if each.sample.template.to_bytes() not in stored]
         room = MAX_FRAMES if replace_old else MAX_FRAMES - len(hand.templates)
         frames = [
             Frame(
                 each.sample.crop.to_bytes(), {each.recogniser_id: each.sample.template.to_bytes()}
             )
-            for each in spread(fresh, room)
+            for each in spread(hand.unstored(hand.fresh), room)
         ]
         palms = self._identifier.store.palms
         if hand.palm is None:

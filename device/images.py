@@ -21,7 +21,7 @@ TOO_LARGE = f"the image is larger than {MAX_PIXELS // 1_000_000} megapixels"
 
 # libtiff would print its own line about a damaged file, under a made-up file name.
 with suppress(AttributeError):
-    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
+    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)  # type: ignore[attr-defined]
 
 
 def read_frame(path: Path | str) -> Grey:

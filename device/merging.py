@@ -136,8 +136,10 @@ def _merge_palms(identifier: Identifier, other: Store, person: Person) -> bool:
 
 def _fresh_frames(identifier: Identifier, other: Store, palm: Palm) -> list[Frame]:
     """Their frames that are among the newest of both readers', with this reader's templates."""
+    have = identifier.store.palms.frame_ids(palm)
+    if other.palms.frame_ids(palm) <= have:
+        return []
     ours = identifier.store.palms.frames(palm)
-    have = {frame.id for frame in ours}
     theirs = [frame for frame in other.palms.frames(palm) if frame.id not in have]
     newest = sorted(ours + theirs, key=lambda frame: (frame.added_at, frame.id))[-MAX_FRAMES:]
     return identifier.with_templates([frame for frame in newest if frame.id not in have])

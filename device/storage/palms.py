@@ -69,6 +69,11 @@ class Palms:
         with self._vault.reading() as sql:
             return dict(sql.execute("SELECT palm_id, count(*) FROM frames GROUP BY palm_id"))
 
+    def frame_ids(self, palm: Palm) -> set[str]:
+        with self._vault.reading() as sql:
+            rows = sql.execute("SELECT id FROM frames WHERE palm_id = ?", [palm.id])
+            return {frame_id for (frame_id,) in rows}
+
     def changes(self, after: int | None) -> tuple[int, list[str]]:
         """A bookmark, and the ids of palms changed or removed `after` an earlier one, or of all."""
         with self._vault.reading() as sql:

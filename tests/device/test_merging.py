@@ -101,6 +101,7 @@ def test_a_clash_of_name_or_palm_is_listed_and_the_rest_merged(front, back, name
 def test_a_disabling_arrives_despite_a_clash_of_name_and_a_damaged_palm(front, back):
     merge_people(back, front.store)
     enrol(back, "Bob", 2)
+    enrol(front, "Ada", 1, [2])
     front.store.people.change("Ada", new_name="Bob", enabled=False)
     tamper(front.store.state, "UPDATE frames SET crop = x'00'")
     assert len(merge_people(back, front.store).left_out) == 2
