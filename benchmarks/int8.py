@@ -20,10 +20,10 @@ from device.recognition.locator import locate_palm
 from device.recognition.veins import normalise_contrast
 from trainer.datasets import load_dataset
 from trainer.qin import recipe
+from trainer.qin.cutting import Palms
 from trainer.qin.export import INPUT_SCALE, to_tflite
 from trainer.qin.fitting import int8_agreement, split_by_palm, train_networks
 from trainer.qin.iterative import best_of
-from trainer.qin.protocol import RoiSet
 from trainer.qin.settings import Settings
 
 LEAST_AGREEMENT = 0.99
@@ -74,15 +74,16 @@ def main(data: Path | None, cropped: bool, python: str) -> None:
     recorded = dict(model.card["settings"])
     as_paper = recorded.pop("recipe") == "paper"
     settings = Settings(**recorded)
-    training, validation, test = split_by_palm(
-        recipe.synthetic_dataset(settings.seed), settings.seed
-    )
-    network = best_of(train_networks(training, validation, settings, as_paper)).network
+    palms = Palms(recipe.synthetic_dataset(settings.seed))
+    training, validation, test = split_by_palm(palms.usable, settings.seed)
+    network = best_of(
+        train_networks(palms.rois_of(training), validation, settings, as_paper)
+    ).network
     click.echo(f"The seed gives the same bytes here: {to_tflite(network) == model.weights}")
 
-    rois = RoiSet.read(
-        load_dataset(data) if data else test, None if cropped else locate_palm
-    ).usable
+    rois = palms.rois_of(test)
+    if data:
+        rois = list(Palms(load_dataset(data), None if cropped else locate_palm).rois.values())
     agreement = int8_agreement(network, model.weights, rois)
     click.echo(f"int8 and float agree on {agreement:.2%} of the pixels of {len(rois)} ROIs")
 

@@ -93,7 +93,7 @@ def dbn(
     from device.recognition.locator import locate_palm
     from trainer.datasets import load_dataset
     from trainer.qin import recipe
-    from trainer.qin.cutting import cut_palms
+    from trainer.qin.cutting import Palms
     from trainer.qin.fitting import fit_model
     from trainer.qin.locator import locate_as_printed
 
@@ -103,21 +103,21 @@ def dbn(
         raise click.UsageError("those patches need over 1 GB; lower --patches or --patch")
     check_writable(out)
     if data is None:
-        crops = recipe.synthetic_dataset(settings.seed)
-        source: dict[str, Any] = {"name": crops.name}
+        palms = Palms(recipe.synthetic_dataset(settings.seed))
+        source: dict[str, Any] = {"name": palms.usable.name}
     else:
         dataset = load_dataset(data)
         locate = locate_as_printed if locator == "paper" else locate_palm
-        crops, unusable = cut_palms(dataset, None if cropped else locate)
-        if unusable:
-            click.echo(f"Images with no usable palm, left out: {len(unusable)}", err=True)
-        for name, reason in unusable.items():
+        palms = Palms(dataset, None if cropped else locate)
+        if palms.unusable:
+            click.echo(f"Images with no usable palm, left out: {len(palms.unusable)}", err=True)
+        for name, reason in palms.unusable.items():
             click.echo(f"  {printable(name)}: {reason}", err=True)
         source = dataset.summary() | {
-            "unusable": len(unusable),
+            "unusable": len(palms.unusable),
             "locator": None if cropped else locator,
         }
-    model = fit_model(crops, settings, as_paper, source)
+    model = fit_model(palms, settings, as_paper, source)
     save_model(model, out)
     click.echo(_summary(model.card))
     click.echo(f"Wrote model {model.id} to {out}, and its card to {card_path(out)}")

@@ -24,26 +24,36 @@ def crop_of(frame: Frame, locate: Locate | None) -> Crop | Unusable:
     return landmarks if isinstance(landmarks, Unusable) else cut_crop(picture, landmarks)
 
 
-def cut_palms(dataset: Dataset, locate: Locate | None) -> tuple[Dataset, dict[str, Unusable]]:
-    """The frames that show a palm, now held as crops, and why each of the others does not."""
+class Palms:
+    """The ROI of every frame that shows a palm, and why each of the others does not."""
 
-    def cut(frame: Frame) -> Frame | Unusable:
-        crop = crop_of(frame, locate)
-        return crop if isinstance(crop, Unusable) else replace(frame, source=crop.to_bytes())
+    def __init__(self, dataset: Dataset, locate: Locate | None = None) -> None:
+        def cut(frame: Frame) -> Grey | Unusable:
+            crop = crop_of(frame, locate)
+            return crop if isinstance(crop, Unusable) else crop.roi()
 
-    results = list(
-        zip(dataset.frames, on_all_cores(cut, dataset.frames, "Finding palms"), strict=True)
-    )
-    usable = tuple(result for _, result in results if isinstance(result, Frame))
-    reasons = {frame.name: result for frame, result in results if isinstance(result, Unusable)}
-    return replace(dataset, frames=usable), reasons
+        self._locate = locate
+        self.rois: dict[str, Grey] = {}  # by the frame's name
+        self.unusable: dict[str, Unusable] = {}
+        results = on_all_cores(cut, dataset.frames, "Finding palms")
+        for frame, result in zip(dataset.frames, results, strict=True):
+            if isinstance(result, Unusable):
+                self.unusable[frame.name] = result
+            else:
+                self.rois[frame.name] = result
+        self.usable = replace(
+            dataset, frames=tuple(f for f in dataset.frames if f.name in self.rois)
+        )
 
+    def rois_of(self, part: Dataset) -> list[Grey]:
+        return [self.rois[frame.name] for frame in part.frames]
 
-def read_rois(dataset: Dataset, locate: Locate | None = None) -> list[Grey | None]:
-    """Each frame's ROI, or None where no palm is found."""
+    def crops_of(self, part: Dataset) -> Dataset:
+        """The frames as a reader stores them: ten times a ROI's size, so only for small parts."""
 
-    def read(frame: Frame) -> Grey | None:
-        crop = crop_of(frame, locate)
-        return None if isinstance(crop, Unusable) else crop.roi()
+        def stored(frame: Frame) -> Frame:
+            crop = crop_of(frame, self._locate)
+            assert isinstance(crop, Crop)
+            return replace(frame, source=crop.to_bytes())
 
-    return list(on_all_cores(read, dataset.frames, "Cutting ROIs"))
+        return replace(part, frames=tuple(on_all_cores(stored, part.frames, "Cutting crops")))

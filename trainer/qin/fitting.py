@@ -19,9 +19,11 @@ from device.recognition.calibration import (
 )
 from device.recognition.model import Model
 from device.recognition.veins import VeinNetwork
+from device.text import counted
 from trainer.datasets import Dataset
 from trainer.metrics import Trials, eer_bounds, identification
 from trainer.qin import recipe
+from trainer.qin.cutting import Palms
 from trainer.qin.export import to_tflite
 from trainer.qin.iterative import Iteration, best_of, train_iteratively
 from trainer.qin.labellers import LABELLERS, Segment
@@ -34,13 +36,14 @@ HELD_OUT_FRAMES = 6  # at most, of a palm's first visit, and again of its later 
 AGREEMENT_ROIS = 50
 
 
-def fit_model(crops: Dataset, settings: Settings, as_paper: bool, source: dict[str, Any]) -> Model:
+def fit_model(palms: Palms, settings: Settings, as_paper: bool, source: dict[str, Any]) -> Model:
     """`source` describes the data, for the card."""
-    training, validation, test = split_by_palm(crops, settings.seed)
-    history = train_networks(training, validation, settings, as_paper)
+    training, *held_out = split_by_palm(palms.usable, settings.seed)
+    validation, test = map(palms.crops_of, held_out)
+    history = train_networks(palms.rois_of(training), validation, settings, as_paper)
     best = best_of(history)
     weights = to_tflite(best.network)
-    agreement = int8_agreement(best.network, weights, RoiSet.read(test).usable[:AGREEMENT_ROIS])
+    agreement = int8_agreement(best.network, weights, palms.rois_of(test)[:AGREEMENT_ROIS])
     calibration = recipe.calibrate(recipe.door_trials(VeinNetwork(weights), validation))
     parts = {"training": training, "validation": validation, "test": test}
     card = {
@@ -61,10 +64,9 @@ def fit_model(crops: Dataset, settings: Settings, as_paper: bool, source: dict[s
 
 
 def train_networks(
-    training: Dataset, validation: Dataset, settings: Settings, as_paper: bool
+    rois: list[Grey], validation: Dataset, settings: Settings, as_paper: bool
 ) -> list[Iteration]:
     """`as_paper` leaves the inputs clean and validates with the paper's matcher."""
-    rois = RoiSet.read(training).usable
     # One thread makes a seed's model the same on any number of cores, and is no slower.
     with threadpool_limits(1):
         if as_paper:
@@ -74,18 +76,20 @@ def train_networks(
         return train_iteratively(rois, recipe.labeller(settings), eer, settings, recipe.degrade)
 
 
-def split_by_palm(crops: Dataset, seed: int) -> tuple[Dataset, Dataset, Dataset]:
+def split_by_palm(dataset: Dataset, seed: int) -> tuple[Dataset, Dataset, Dataset]:
     """Training, validation and test. Only a palm with a first and a later visit is held out."""
-    comparable = crops.only({f.palm for f in crops.enrolment} & {f.palm for f in crops.probes})
+    comparable = dataset.only(
+        {f.palm for f in dataset.enrolment} & {f.palm for f in dataset.probes}
+    )
     palms = len(comparable.palms)
     if palms < 6:
         raise PalmlatchError(
-            f"{crops.name} has {palms} palms with usable frames to enrol and to probe; training "
-            "needs 6. If the images are ROIs already, add --cropped"
+            f"{dataset.name} has {counted(palms, 'palm')} with usable frames to enrol and to "
+            "probe; training needs 6. If the images are ROIs already, add --cropped"
         )
     held_out = min(palms / 4, HELD_OUT_PALMS)
     _, validation, test = comparable.split([palms - 2 * held_out, held_out, held_out], seed)
-    training = crops.only(set(crops.palms) - {*validation.palms, *test.palms})
+    training = dataset.only(set(dataset.palms) - {*validation.palms, *test.palms})
     return training, _thinned(validation), _thinned(test)
 
 

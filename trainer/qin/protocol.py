@@ -9,7 +9,7 @@ from device.recognition.arrays import ROI_PX, Grey
 from trainer.datasets import Dataset
 from trainer.metrics import NO_SCORE, ErrorCurve, Scores, Trials, error_curve
 from trainer.parallel import on_all_cores
-from trainer.qin.cutting import Locate, read_rois
+from trainer.qin.cutting import Locate, Palms
 from trainer.qin.labellers import Segment
 from trainer.qin.matcher import AS_PRINTED, Matcher, VeinMaps
 
@@ -38,7 +38,8 @@ class RoiSet:
     def read(cls, dataset: Dataset, locate: Locate | None = None) -> "RoiSet":
         palms = np.array([frame.palm for frame in dataset.frames])
         enrolled = np.array([frame.visit == 1 for frame in dataset.frames])
-        return cls(read_rois(dataset, locate), palms, enrolled)
+        rois = Palms(dataset, locate).rois
+        return cls([rois.get(frame.name) for frame in dataset.frames], palms, enrolled)
 
     @property
     def usable(self) -> list[Grey]:

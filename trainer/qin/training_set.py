@@ -1,4 +1,4 @@
-"""Steps 2 and 6 of Algorithm 2: as many vein patches as background ones, evenly from all ROIs."""
+"""Steps 2 and 6 of Algorithm 2: as many vein patches as background ones, evenly from the ROIs."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -16,6 +16,7 @@ Degrade = Callable[[Grey, np.random.Generator], Grey]  # must leave every vein w
 SURE_VEIN, SURE_BACKGROUND = 0.6, 0.4
 # Relabelling a random sample of pixels draws the same patches as relabelling them all.
 CANDIDATES_PER_PATCH = 8
+MOST_ROIS = 2500  # in one iteration, drawn afresh each time; the paper's larger set has 2400
 
 
 def draw_training_set(
@@ -34,7 +35,7 @@ def draw_training_set(
     patches = np.empty((2, wanted, settings.patch_px, settings.patch_px), np.float32)
     targets = np.empty((2, wanted), np.float32)
     filled = np.zeros(2, int)
-    quota = math.ceil(wanted / len(rois))
+    quota = math.ceil(wanted / min(len(rois), MOST_ROIS))
     while filled.min() < wanted:
         before = filled.copy()
         for index in rng.permutation(len(rois)):
