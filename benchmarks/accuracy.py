@@ -20,6 +20,7 @@ from trainer.datasets import load_dataset
 from trainer.evaluation.scoring import Reading, read_frames, score
 from trainer.metrics import admitted, eer_bounds, identification, percent, span
 from trainer.qin.labellers import LABELLERS
+from trainer.qin.network import sigmoid
 from trainer.qin.recipe import hessian_trace
 
 OWN_SENSOR = ["casia850-hands", "casia940-hands", "polyu-crops-test"]
@@ -27,7 +28,7 @@ SCANNERS = ["scanner1-hands", "scanner2-hands"]
 TRIALS = [(name, name) for name in OWN_SENSOR] + [(a, b) for a in SCANNERS for b in SCANNERS]
 GALLERIES = (10, 100, 10_000)
 FILTERS = {
-    "contrast only": lambda roi: -normalise_contrast(roi),
+    "contrast only": lambda roi: sigmoid(-normalise_contrast(roi)),
     "hessian trace": hessian_trace,
     "hessian phase": LABELLERS["hessian"],
     "gabor": LABELLERS["gabor"],

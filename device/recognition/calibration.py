@@ -29,7 +29,7 @@ class Calibration:
         )
 
 
-REFERENCE = Calibration(tail_start=0.067, tail_scale=0.0058)
+REFERENCE = Calibration(tail_start=0.074, tail_scale=0.0055)
 
 
 def fit_calibration(stranger_scores: Iterable[float]) -> Calibration:

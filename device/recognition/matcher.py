@@ -15,7 +15,7 @@ BATCH = 48  # keeps the work in the processor's cache
 # Coarse and fine steps of alignment. Only the few pairs that promise a match get the further ones,
 # and the sensor's share taken out; the rest keep a score far below any threshold.
 FIRST_STEPS, FURTHER_STEPS = (2, 2), (3, 3)
-PROMISING = 0.04
+PROMISING = 0.05
 # A floor under what is left of the probe once the sensor's share is out, as a share of its energy.
 LEAST_REMAINDER = 0.05
 

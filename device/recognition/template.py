@@ -15,7 +15,7 @@ from device.recognition.arrays import ROI_PX, Floats, Grey
 from device.recognition.filters import cycles, filtered, middle, smoother, spectrum_of, taper
 from device.recognition.landmarks import Affine
 
-TEMPLATE_VERSION = 4
+TEMPLATE_VERSION = 5
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,11 @@ class Band:
 
 
 GUIDE = Band(36, 5, 13, 5.0)  # broad veins, which align two palms
-DETAIL = Band(56, 10, 26, 2.5)  # their exact course, which tells two palms apart
+DETAIL = Band(56, 5.5, 30, 2.5)  # their exact course, which tells two palms apart
 KEY_CELLS, KEY_SIGMA_PX = 16, 2.6  # the guide, coarser, for searching many palms at once
 SHADING_CELLS, SHADING_SIGMA_PX = 16, 4.0
 
+SUREST = 1 / 256  # the network's step
 RIM_PX = 4.0
 WHITENING_SIGMA_BINS = 0.8
 SPECTRUM_FLOOR = 0.2  # of the median power, which stripes do not raise
@@ -63,7 +64,10 @@ class Template:
 
 
 def describe(veins: Floats, roi: Grey, roi_to_frame: Affine) -> Template:
-    white = _whitened(spectrum_of((veins - veins.mean()) * taper(RIM_PX)))
+    """`veins` holds probabilities, one for each pixel of `roi`."""
+    # Log-odds undo the output's saturation, whose overtones would make broad veins count twice.
+    odds = np.log((veins + SUREST) / (1 + SUREST - veins))
+    white = _whitened(spectrum_of((odds - odds.mean()) * taper(RIM_PX)))
     guide, detail = _field(white, GUIDE), _field(white, DETAIL)
     key = filtered(guide, smoother(KEY_SIGMA_PX, GUIDE.cells, KEY_CELLS))
     shading = filtered(

@@ -61,7 +61,7 @@ def _templates(recogniser: Recogniser, owners: int, palms: int) -> Iterator[list
     rng = np.random.default_rng(0)
     for _ in range(palms - owners):
         parts = rng.choice(len(pool), 3, replace=False)
-        blend = np.sum(
+        blend = np.mean(
             [np.roll(maps[part], rng.integers(ROI_PX, size=2), (1, 2)) for part in parts], 0
         )
         yield [

@@ -18,22 +18,22 @@ from trainer.qin.network import sigmoid
 from trainer.qin.settings import Settings
 
 # Hard labels saturate the output, and the door's matcher then does worse than on the labels.
-# The paper's wider layers take four times as long and match no better.
+# The paper's wider layers take several times as long.
 SETTINGS = Settings(
-    patch_px=9,
+    patch_px=7,
     widths=(32, 16),
     soft_targets=True,
     iterations=3,
     patience=1,
-    epochs=8,
+    epochs=12,
 )
 
 SYNTHETIC_PALMS = 200
 SYNTHETIC_VISITS = (1, 1, 2, 2)
 FIRST_IDENTITY = 1_000_000  # clear of the hands that the demo and the tests use
-TRACE_SIGMA_PX = 1.2
-TRACE_STEEPNESS, VEIN_FROM = 0.8, 0.6  # per, and in, standard deviations
-SOILED_SHARE = 0.5
+TRACE_SIGMAS_PX = (0.8, 1.6, 3.2)
+TRACE_STEEPNESS, VEIN_FROM = 1.1, 0.7  # per, and in, standard deviations
+SOILED_SHARE = 0.25
 LEAST_STRANGERS = 300  # fewer scores than this show no tail to fit
 
 
@@ -55,22 +55,23 @@ def labeller(settings: Settings) -> Segment:
 
 
 def hessian_trace(roi: Grey) -> Floats:
-    """The Hessian's trace at a fine scale, gently graded.
+    """The Hessian's trace over three scales, gently graded.
 
     The paper's Hessian phase keeps only broad troughs, and the matcher tells palms apart by finer
     relief than that.
     """
-    smooth = cv2.GaussianBlur(normalise_contrast(roi), (0, 0), TRACE_SIGMA_PX)
-    trace = cv2.Laplacian(smooth, cv2.CV_32F)
+    image = normalise_contrast(roi)
+    scales = [sigma**2 * cv2.GaussianBlur(image, (0, 0), sigma) for sigma in TRACE_SIGMAS_PX]
+    trace = cv2.Laplacian(np.sum(scales, axis=0), cv2.CV_32F)
     return sigmoid(TRACE_STEEPNESS * (trace / np.float32(trace.std() + 1e-6) - VEIN_FROM))
 
 
 def degrade(roi: Grey, rng: np.random.Generator) -> Grey:
     """What the network is shown in place of the clean ROI, so that it learns to see through it."""
-    seen = cv2.GaussianBlur(roi.astype(np.float32), (0, 0), rng.uniform(0.1, 0.8))
+    seen = cv2.GaussianBlur(roi.astype(np.float32), (0, 0), rng.uniform(0.1, 0.3))
     if rng.random() < SOILED_SHARE:
         seen *= 1 + _dust_and_scratches(rng)
-    noisy = seen + rng.normal(0, rng.uniform(0, 1.0), roi.shape)
+    noisy = seen + rng.normal(0, rng.uniform(0, 0.7), roi.shape)
     return np.clip(np.rint(noisy), 0, 255).astype(np.uint8)
 
 
