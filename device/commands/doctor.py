@@ -42,7 +42,7 @@ def doctor(unlock: bool, wait_s: int | None, as_json: bool) -> None:
             )
         return seconds
 
-    findings = examine(state_dir(), open_devices=True, move_lock=unlock, ask_for_palm=ask_for_palm)
+    findings = examine(state_dir(), thorough=True, move_lock=unlock, ask_for_palm=ask_for_palm)
     results: Counter[str] = Counter()
     if as_json:
         click.echo(json.dumps(rows := records(findings)))

@@ -2,19 +2,22 @@
 
 import os
 import time
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flask import Blueprint, request
 
 from device.console.feed import Feed
-from device.console.live import LiveView
 from device.dates import iso_date
 from device.diagnosis.doctor import examine, records
 from device.door.enrolling import FRAMES_PER_HAND
 from device.service.client import Reader
 from device.service.holding import hold_until
 from device.storage.store import Store
+
+if TYPE_CHECKING:
+    from device.console.live import LiveView
 
 SOURCE = "by console"
 
@@ -23,7 +26,12 @@ Answer = dict[str, Any]
 
 def door_api(state: Path, feed: Feed) -> Blueprint:
     api = Blueprint("door", __name__)
-    live = LiveView(state)
+
+    @cache
+    def live() -> "LiveView":
+        from device.console.live import LiveView  # OpenCV would double the time to start
+
+        return LiveView(state)
 
     @api.get("/status")
     def status() -> Answer:
@@ -40,7 +48,7 @@ def door_api(state: Path, feed: Feed) -> Blueprint:
 
     @api.get("/view")
     def view() -> Answer:
-        return live.next()
+        return live().next()
 
     @api.post("/unlock")
     def unlock() -> Answer:

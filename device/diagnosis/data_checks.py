@@ -65,21 +65,23 @@ def check_disk(state: Path) -> Finding:
     return Finding(Result.OK, f"{free / 1e9:.1f} GB free")
 
 
-def check_database(store: Store) -> Finding:
-    store.vault.check()
-    if store.log.path.exists():
-        store.log.check()
-    if faults := store.damaged_palms():
-        return failure(faults[0])
+def check_database(store: Store, thorough: bool) -> Finding:
+    if thorough:
+        store.vault.check()
+        if store.log.path.exists():
+            store.log.check()
+        if faults := store.damaged_palms():
+            return failure(faults[0])
+    condition = "intact" if thorough else "readable"
     people = store.people.all()
     if not any(person.admin for person in people):
         return Finding(
             Result.WARNING,
-            "intact, but with no administrator nobody can enrol by button",
+            f"{condition}, but with no administrator nobody can enrol by button",
             "run `palmlatch commission`, or `palmlatch people set NAME --admin`",
         )
     palms = counted(len(store.palms.all()), "palm")
-    return Finding(Result.OK, f"intact: {counted(len(people), 'person', 'people')}, {palms}")
+    return Finding(Result.OK, f"{condition}: {counted(len(people), 'person', 'people')}, {palms}")
 
 
 def active_model(store: Store | None) -> Model:

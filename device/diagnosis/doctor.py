@@ -20,13 +20,14 @@ Findings = Iterator[tuple[str, Finding]]
 def examine(
     state: Path,
     *,
-    open_devices: bool = False,
+    thorough: bool = False,
     move_lock: bool = False,
     ask_for_palm: Callable[[], float] = lambda: 0,
 ) -> Findings:
     """`ask_for_palm` is called when one would help, and says how many seconds to wait for it.
 
-    With `open_devices` and no service running, it holds the pins and the camera for a moment.
+    Only if `thorough` does it hold anything that the service may want: the database, while it
+    reads all of it, and the pins and camera of a reader that is stopped.
     """
     settings = None
     with suppress(PalmlatchError, OSError):
@@ -34,14 +35,14 @@ def examine(
     yield "settings", attempt(lambda: data.check_settings(state))
     yield "permissions", attempt(lambda: data.check_permissions(state))
     yield "disk", attempt(lambda: data.check_disk(state))
-    yield from _examine_data(state, settings or Settings())
+    yield from _examine_data(state, settings or Settings(), thorough)
     yield "strict_gpiod", attempt(hardware.check_strict_gpiod)
     with ExitStack() as stack:
         try:
             reader = stack.enter_context(Reader(state))
             status, health = reader.status()
         except PalmlatchError as error:
-            yield from _examine_stopped(settings, str(error), open_devices, move_lock)
+            yield from _examine_stopped(settings, str(error), thorough, move_lock)
             return
         yield "clock", hardware.check_clock(health.simulated)
         yield "service", hardware.check_service(status, health)
@@ -62,7 +63,7 @@ def records(findings: Findings) -> list[dict[str, Any]]:
     return [{"check": name} | vars(finding) for name, finding in findings]
 
 
-def _examine_data(state: Path, settings: Settings) -> Findings:
+def _examine_data(state: Path, settings: Settings, thorough: bool) -> Findings:
     try:
         store = Store(state)
     except (PalmlatchError, OSError) as error:
@@ -71,17 +72,17 @@ def _examine_data(state: Path, settings: Settings) -> Findings:
         yield "backup", _needs("the database")
         return
     with store:
-        yield "database", attempt(lambda: data.check_database(store))
+        yield "database", attempt(lambda: data.check_database(store, thorough))
         yield "model", attempt(lambda: data.check_model(store, settings))
         yield "backup", attempt(lambda: data.check_backup(store, settings))
 
 
 def _examine_stopped(
-    settings: Settings | None, cause: str, open_devices: bool, move_lock: bool
+    settings: Settings | None, cause: str, thorough: bool, move_lock: bool
 ) -> Findings:
     yield "clock", hardware.check_clock(simulated=False)
     yield "service", failure(cause, "run `systemctl restart palmlatch`")
-    if settings and open_devices:
+    if settings and thorough:
         yield "pins", attempt(lambda: hardware.check_pins(settings))
         yield "camera", attempt(lambda: hardware.check_camera(settings))
     else:  # the default pins are no stand-in: they may be wired to anything

@@ -34,3 +34,5 @@ def attempt(check: Callable[[], Finding]) -> Finding:
         return failure(str(error))
     except OSError as error:
         return failure(str(error), "check the file's owner and the card")
+    except Exception as error:  # drivers raise all kinds, and the later checks are still wanted
+        return failure(repr(error), "run the installer again, and reboot")

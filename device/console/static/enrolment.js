@@ -24,9 +24,8 @@ export function followEnrolment({ door, frames_per_hand }, notices) {
   for (const { kind, person, reason } of notices) {
     if (kind === "enrolment finished") toast(`Enrolled ${person}: ${reason}.`);
     else if (kind === "enrolment failed") toast(`Nothing was stored: ${reason}.`, "bad");
-    else continue;
-    ownName = null;
   }
+  if (!door.enrolment && !$("enrolment").hidden) ownName = null; // it has just ended
   $("enrolment").hidden = !door.enrolment;
   $("door-page").classList.toggle("enrolling", Boolean(door.enrolment));
   if (!door.enrolment) return;

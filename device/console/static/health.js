@@ -40,7 +40,8 @@ async function examine() {
   fill($("checks"), checks.sort((a, b) => order.indexOf(a.result) - order.indexOf(b.result)), checkRow);
 }
 
-async function examineAgain() {
+export async function showHealth() {
+  if ($("examine").disabled) return;
   $("examine").disabled = true;
   fill($("checks"), [], checkRow, "Checking…");
   await get("models").then(({ models }) => fill($("models"), models, modelRow), fillWithError($("models")));
@@ -48,7 +49,4 @@ async function examineAgain() {
   $("examine").disabled = false;
 }
 
-// The checks read every stored palm, so they run by themselves only on the first visit.
-export const showHealth = () => $("checks").childElementCount || examineAgain();
-
-$("examine").onclick = examineAgain;
+$("examine").onclick = showHealth;

@@ -23,7 +23,7 @@ function caption(view) {
     const { kind, person, reason } = answer;
     return [`${kind}: ${[person, reason].filter(Boolean).join(", ")}`, ANSWER_TONES[kind]];
   }
-  const advice = readerAdvice ?? view.unusable;
+  const advice = readerAdvice ?? view.unusable ?? view.gauges.find((gauge) => gauge.advice)?.advice;
   if (advice) return [advice, "warn"];
   return view.roi ? ["palm in view", "good"] : ["hold an open palm over the reader", ""];
 }

@@ -56,7 +56,7 @@ def test_anyone_can_try_it_in_the_demo(page):
         page.click("Swing door")
         page.find("#lock-detail", "Door open")
         page.click("Health")
-        page.find("#checks li", "intact: 2 people, 3 palms")
+        page.find("#checks li", "readable: 2 people, 3 palms")
         page.find("#models", "Built in")
         loaded = page.run("return performance.getEntriesByType('resource').map((it) => it.name)")
         assert loaded and all(name.startswith(address.split("?")[0]) for name in loaded)
