@@ -6,6 +6,7 @@ are matrices, applied as `M @ image @ M.T`: at these sizes that beats OpenCV, an
 
 from functools import cache
 
+import cv2
 import numpy as np
 
 from device.recognition.arrays import ROI_PX, Floats
@@ -57,4 +58,15 @@ def middle(spectrum: np.ndarray, cells: int) -> np.ndarray:
 
 def spectrum_of(image: Floats) -> np.ndarray:
     """Centred: the mean is in the middle."""
-    return np.fft.fftshift(np.fft.fft2(image))
+    return np.fft.fftshift(cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)[..., 0])
+
+
+def image_of(spectrum: np.ndarray) -> Floats:
+    """The inverse of `spectrum_of`, but for a constant factor."""
+    pairs = np.fft.ifftshift(spectrum).astype(np.complex64)[..., None].view(np.float32)
+    return cv2.idft(pairs, flags=cv2.DFT_REAL_OUTPUT)
+
+
+def median(values: np.ndarray) -> float:
+    """The upper middle value: several times quicker than numpy's on a few hundred."""
+    return float(np.partition(values, values.size // 2, axis=None)[values.size // 2])

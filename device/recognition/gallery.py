@@ -17,8 +17,9 @@ from device.recognition.template import RECORD, Template
 
 PAGE = 512  # templates to an allocation, so that growing never copies the gallery
 
-SECOND_ROUND, SECOND_ROUND_SHARE = 48, 0.012  # templates, and a further share of them all
-LAST_ROUND, LAST_ROUND_SHARE = 12, 0.0012
+FIRST_ROUND_VIEWS = 128
+SECOND_ROUND, SECOND_ROUND_SHARE = 48, 0.006  # templates, and a further share of them all
+LAST_ROUND, LAST_ROUND_SHARE = 12, 0.0006
 
 
 def _likely_views() -> np.ndarray:
@@ -26,7 +27,7 @@ def _likely_views() -> np.ndarray:
     turn_deg, scale, right, down = VIEWS.T
     rarity = (turn_deg / 5) ** 2 + (np.log(scale) / 0.06) ** 2 + (right**2 + down**2) / 2**2
     alternate = (right + down + (turn_deg != 0) + (scale != 1)) % 2 == 0
-    return np.argsort(np.where(alternate, rarity, np.inf), kind="stable")[:144]
+    return np.argsort(np.where(alternate, rarity, np.inf), kind="stable")[:FIRST_ROUND_VIEWS]
 
 
 LIKELY_VIEWS = _likely_views()

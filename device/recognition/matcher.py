@@ -7,11 +7,11 @@ such as dirt, scratches, shadows or pattern noise, is taken out before it can co
 
 import numpy as np
 
-from device.recognition.alignment import VIEW_WARPS, Aligner, affine_warps, warped
+from device.recognition.alignment import VIEW_WARPS, Aligner, affine_warps, enlarged, warped
 from device.recognition.arrays import ROI_PX, Floats
 from device.recognition.template import DETAIL, LEVELS, SHADING_CELLS, Template
 
-BATCH = 48  # keeps the work in the processor's cache
+BATCH = 96  # keeps the work in the processor's cache
 # Coarse and fine steps of alignment. Only the few pairs that promise a match get the further ones,
 # and the sensor's share taken out; the rest keep a score far below any threshold.
 FIRST_STEPS, FURTHER_STEPS = (2, 2), (3, 3)
@@ -29,8 +29,8 @@ class Matcher:
     def __init__(self, probe: Template) -> None:
         record = probe.record
         self.aligner = Aligner(record["guide"].astype(np.float32) / LEVELS)
-        self._detail = record["detail"].astype(np.float32) / LEVELS
-        self._shading = record["shading"].astype(np.float32)
+        self._detail = enlarged(record["detail"].astype(np.float32) / LEVELS)
+        self._shading = enlarged(record["shading"].astype(np.float32))
         self._from_sensor = np.linalg.inv(np.vstack([record["to_sensor"], (0, 0, 1)]))[:2]
 
     def compare(self, records: np.ndarray, views: np.ndarray) -> tuple[Floats, Floats]:
@@ -75,7 +75,7 @@ class Matcher:
 
 
 def _details(records: np.ndarray) -> Floats:
-    return records["detail"].reshape(len(records), -1) * np.float32(1 / LEVELS)
+    return records["detail"].reshape(len(records), -1).astype(np.float32) / LEVELS
 
 
 def _inner(shadings: np.ndarray) -> Floats:

@@ -7,7 +7,7 @@ advice, so each limit lies well beyond the worst frame of the real sets.
 import numpy as np
 
 from device.recognition.arrays import ROI_PX, Grey
-from device.recognition.filters import cycles, filtered, smoother, spectrum_of, taper
+from device.recognition.filters import cycles, filtered, median, smoother, spectrum_of, taper
 from device.recognition.unusable import Unusable
 
 DARKEST, DIM = 10, 30  # mean grey level; the real sets have 74 or more
@@ -35,7 +35,7 @@ def flaw(roi: Grey) -> Unusable | None:
     pixels = roi.astype(np.float32)
     relief = pixels - filtered(pixels, smoother(8.0, ROI_PX, slopes=True))
     amplitude = np.abs(spectrum_of(relief * _WINDOW)) / np.linalg.norm(_WINDOW)
-    veins, detail, noise = (np.median(amplitude[ring]) for ring in (_VEINS, _DETAIL, _NOISE))
+    veins, detail, noise = (median(amplitude[ring]) for ring in (_VEINS, _DETAIL, _NOISE))
     if veins < max(LEAST_VEINS * level, LEAST_VEINS_OVER_NOISE * noise):
         if np.sqrt(np.mean(amplitude[_ALL] ** 2)) > STRIPED * veins:
             return Unusable.PATTERNED

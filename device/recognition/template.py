@@ -12,7 +12,16 @@ import cv2
 import numpy as np
 
 from device.recognition.arrays import ROI_PX, Floats, Grey
-from device.recognition.filters import cycles, filtered, middle, smoother, spectrum_of, taper
+from device.recognition.filters import (
+    cycles,
+    filtered,
+    image_of,
+    median,
+    middle,
+    smoother,
+    spectrum_of,
+    taper,
+)
 from device.recognition.landmarks import Affine
 
 TEMPLATE_VERSION = 5
@@ -85,7 +94,7 @@ def describe(veins: Floats, roi: Grey, roi_to_frame: Affine) -> Template:
 def _whitened(spectrum: np.ndarray) -> np.ndarray:
     spectrum = middle(spectrum, DETAIL.cells)
     power = _smooth_power(spectrum)
-    return spectrum / np.sqrt(power + SPECTRUM_FLOOR * np.median(power) + 1e-12)
+    return spectrum / np.sqrt(power + SPECTRUM_FLOOR * median(power) + 1e-12)
 
 
 def _smooth_power(spectrum: np.ndarray) -> np.ndarray:
@@ -94,8 +103,7 @@ def _smooth_power(spectrum: np.ndarray) -> np.ndarray:
 
 def _field(white: np.ndarray, band: Band) -> Floats:
     """One band of the spectrum as a picture, with its contrast evened out."""
-    passed = middle(white, band.cells) * _passband(band)
-    field = np.fft.ifft2(np.fft.ifftshift(passed)).real.astype(np.float32)
+    field = image_of(middle(white, band.cells) * _passband(band))
     energy = filtered(field * field, smoother(band.contrast_sigma_px, band.cells))
     return field / np.sqrt(energy + CONTRAST_FLOOR * energy.mean() + 1e-12)
 
@@ -110,11 +118,11 @@ def _passband(band: Band) -> np.ndarray:
     turn = np.exp(
         1j * np.pi * (np.arange(band.cells) - band.cells // 2) * (1 / band.cells - 1 / ROI_PX)
     )
-    return gain * np.outer(turn, turn)
+    return (gain * np.outer(turn, turn)).astype(np.complex64)
 
 
 def _concentration(power: np.ndarray) -> float:
-    return float((power**2).sum() / (power.sum() ** 2 + 1e-12))
+    return float(np.square(power / (power.sum() + 1e-12)).sum())
 
 
 def _variety(detail: Floats) -> float:
