@@ -11,7 +11,7 @@ from device.recognition.alignment import VIEW_WARPS, Aligner, affine_warps, enla
 from device.recognition.arrays import ROI_PX, Floats
 from device.recognition.template import DETAIL, LEVELS, SHADING_CELLS, Template
 
-BATCH = 96  # keeps the work in the processor's cache
+BATCH = 48  # keeps the work in the processor's cache
 # Coarse and fine steps of alignment. Only the few pairs that promise a match get the further ones,
 # and the sensor's share taken out; the rest keep a score far below any threshold.
 FIRST_STEPS, FURTHER_STEPS = (2, 2), (3, 3)
