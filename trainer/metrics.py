@@ -19,6 +19,8 @@ Bounds = tuple[float, float]
 
 NO_SCORE = -np.inf
 TAILS = (0.025, 0.975)
+# Models are compared on three rates. At 95 % each, one equal pair in ten seemed to differ.
+CHANGE_TAILS = (0.005, 0.995)
 RESAMPLES = 1000
 
 
@@ -142,8 +144,8 @@ def rate_by_palm(happened: ArrayLike, palms: ArrayLike) -> Rate:
 
 
 def rate_change_bounds(now: ArrayLike, before: ArrayLike, palms: ArrayLike) -> Bounds:
-    """Bounds on the change in how often something happened, over the same trials."""
-    return _middle(_resampled_means(np.subtract(now, before, dtype=float), palms))
+    """99 % bounds on the change in how often something happened, over the same trials."""
+    return _middle(_resampled_means(np.subtract(now, before, dtype=float), palms), CHANGE_TAILS)
 
 
 def _resampled_means(values: ArrayLike, palms: ArrayLike) -> list[float]:
@@ -158,8 +160,8 @@ def eer_bounds(trials: Trials) -> Bounds:
 
 
 def eer_change_bounds(new: Trials, old: Trials) -> Bounds:
-    """Bounds on new EER minus old. Both cover the same palms, which are drawn in pairs."""
-    return _middle(resampled_eers(new) - resampled_eers(old))
+    """99 % bounds on new EER minus old. Both cover the same palms, which are drawn in pairs."""
+    return _middle(resampled_eers(new) - resampled_eers(old), CHANGE_TAILS)
 
 
 def resampled_eers(trials: Trials) -> Scores:
@@ -204,14 +206,14 @@ def _draw_palms(palms: int) -> Iterator[NDArray[np.float32]]:
         yield np.bincount(random.integers(palms, size=palms), minlength=palms).astype(np.float32)
 
 
-def _middle(resampled: ArrayLike) -> Bounds:
-    low, high = np.quantile(np.asarray(resampled), TAILS)
+def _middle(resampled: ArrayLike, tails: Bounds) -> Bounds:
+    low, high = np.quantile(np.asarray(resampled), tails)
     return float(low), float(high)
 
 
 def _wider(resampled: ArrayLike, exact: Bounds) -> Bounds:
     # A bootstrap alone would call "no errors seen" a certainty.
-    low, high = _middle(resampled)
+    low, high = _middle(resampled, TAILS)
     return min(low, exact[0]), max(high, exact[1])
 
 

@@ -18,7 +18,7 @@ from trainer.metrics import (
 
 # If five palms all favour one model, that still happens by chance one time in sixteen.
 LEAST_PALMS = 6
-HEADING = ("", "Old", "New", "95 % bounds on the change")
+HEADING = ("", "Old", "New", "99 % bounds on the change")
 
 
 class Verdict(StrEnum):
