@@ -17,6 +17,9 @@ from device.settings import Settings
 
 REFUSALS_BEFORE_PAUSE = 5
 PAUSE_S = 30
+# Older refusals are forgotten, so that stray ones never add up. Spacing tries that widely is
+# slower than sitting out the pauses.
+REFUSAL_MEMORY_S = 120
 MATCH_LIFE_S = 3  # from the frame; thrice the estimate for 10,000 palms on a Zero 2 W
 CUES: dict[str, Signal] = {
     Kind.ADMITTED: Signal.ADMITTED,
@@ -45,7 +48,7 @@ class Door:
         self._tampered = False
         self._alarms: set[Alarm] = set()
         self._alarm_at = now
-        self._refusals = 0
+        self._refused_at: list[float] = []
         self._pause_ends = math.inf
         self._started = False
         self._hand = False
@@ -120,15 +123,16 @@ class Door:
         else:
             if self.enrolling.stage is Stage.AUTHORISING:
                 yield from self.enrolling.end("that palm is not an administrator's")
-            self._refusals = 0
+            self._refused_at.clear()
             self._latch.fire(Trigger.GRANT, self._now)
         yield palm.notice(kind, reason)
 
     def _refused(self, palm: events.PalmRefused) -> Iterator[Notice]:
         yield palm.notice(Kind.REFUSED, palm.reason)
-        self._refusals += 1
-        if self._refusals >= REFUSALS_BEFORE_PAUSE:
-            self._refusals, self._pause_ends = 0, self._now + PAUSE_S
+        recent = (at for at in self._refused_at if self._now - at < REFUSAL_MEMORY_S)
+        self._refused_at = [*recent, self._now]
+        if len(self._refused_at) >= REFUSALS_BEFORE_PAUSE:
+            self._refused_at, self._pause_ends = [], self._now + PAUSE_S
             yield Notice(Kind.PAUSED, f"{PAUSE_S} s, after {REFUSALS_BEFORE_PAUSE} refusals")
 
     def _hold(self, source: str, hold_s: float) -> Notice:

@@ -49,8 +49,12 @@ class Pair:
     def swamped(self, palm: Landmarks) -> bool:
         """Whether other light outshines ours on the palm, or clips and cannot be subtracted."""
         lit, unlit = _under(palm, self.lit), _under(palm, self.unlit)
-        clipped = (lit >= CLIPPED_GREY) & (unlit >= 2 * NOTICED_GREY)
-        return bool(clipped.mean() > MOST_CLIPPED or not _ours(lit.mean(), unlit.mean()))
+        return _clipped(lit, unlit) or not _ours(lit.mean(), unlit.mean())
+
+    @property
+    def dazzled(self) -> bool:
+        """Whether other light clips enough of the view to break up a hand's outline."""
+        return _clipped(cv2.resize(self.lit, CELLS), cv2.resize(self.unlit, CELLS))
 
     def wanted_exposure_us(self, palm: Landmarks | None) -> int:
         """For the palm, or failing that for the brighter part of what reflects."""
@@ -107,6 +111,10 @@ def _difference(lit: Grey, unlit: Grey) -> Grey:
     cv2.subtract(light, np.square(unlit, dtype=np.uint16), dst=light)
     grey = light.astype(np.float32)
     return cv2.convertScaleAbs(cv2.sqrt(grey, dst=grey))
+
+
+def _clipped(lit: Grey, unlit: Grey) -> bool:
+    return bool(((lit >= CLIPPED_GREY) & (unlit >= 2 * NOTICED_GREY)).mean() > MOST_CLIPPED)
 
 
 def _ours(lit: Grey, unlit: Grey) -> NDArray[np.bool_]:

@@ -20,6 +20,9 @@ GLIMPSE_LOOKS = 3  # fewer is someone passing by
 # which is all that shows behind a cobweb.
 GONE = 8
 NO_HAND_WEIGHT = 4
+# Clutter that passes for a palm now and then must not pause the reader, so it is not refused.
+# Matching rests after each such frame instead, which leaves a stranger as few tries as pauses do.
+RESTING_LOOKS = 4
 
 
 class Presentation:
@@ -30,6 +33,8 @@ class Presentation:
         self._absence = 0
         self._palm: Landmarks | None = None
         self._given_up: set[str] = set()
+        self._unreadable_looks = 0  # since the view was last clear
+        self._resting = 0
         self._reasons: Counter[str] = Counter()
         self._refusals: list[events.PalmRefused] = []
 
@@ -38,17 +43,25 @@ class Presentation:
         return self._answered
 
     def saw_nothing(self) -> Sight:
-        self._leave()
+        self._clear()
         return Sight.NOTHING
 
     def saw_unusable(self, reason: str) -> Sight:
+        self._resting = max(self._resting - 1, 0)
+        if self._refusals and self._unreadable_looks >= MOST_LOOKS:
+            self._resting = RESTING_LOOKS * len(self._refusals)
+            self._refusals.clear()
+            self._tell(events.HandAnswered())
         if reason == Unusable.NO_HAND:
             self._absence += NO_HAND_WEIGHT
+            if self._absence >= GONE:
+                self._clear()
         else:
+            self._unreadable_looks += 1
             self._absence = self._absence + 1 if self._answered else 0
-        if self._absence >= GONE:
-            self._leave()
-        if self._answered or reason in self._given_up:
+            if self._absence >= GONE:
+                self._leave()
+        if self._answered or self._resting or reason in self._given_up:
             return Sight.SOMETHING
         if reason == Unusable.NO_HAND:
             return Sight.HAND if self._reasons or self._refusals else Sight.SOMETHING
@@ -60,16 +73,21 @@ class Presentation:
         self._conclude()
         return Sight.SOMETHING
 
-    def saw_palm(self, palm: Landmarks) -> None:
+    def saw_palm(self, palm: Landmarks) -> bool:
+        """Whether to match or enrol it."""
+        if self._resting:
+            self._resting -= 1
+            return False
         # Clutter can pass for a palm, and its staying must not count as the last hand's.
         if self._answered and self._palm and not _same_place(self._palm, palm):
             self._absence += NO_HAND_WEIGHT
             if self._absence < GONE:
-                return
+                return False
             self._leave()
         self._palm, self._absence = palm, 0
         if not self._answered:
             self._seen(None)
+        return not self._answered
 
     def unmatched(self, refusal: events.PalmRefused) -> Sight:
         self._refusals.append(refusal)
@@ -111,6 +129,10 @@ class Presentation:
             self._tell(events.HandGone())
         self._answered = self._in_view = False
         self._absence = 0
+
+    def _clear(self) -> None:
+        self._leave()
+        self._unreadable_looks = self._resting = 0
         self._given_up.clear()
 
     def _forget(self) -> None:

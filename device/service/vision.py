@@ -82,13 +82,13 @@ class Vision:
         if look.task == Task.WAIT and not presentation.answered:
             return Sight.SOMETHING
         if isinstance(reading, Unusable):
-            return presentation.saw_unusable(reading)
+            hidden = reading is Unusable.NO_HAND and pair.dazzled
+            return presentation.saw_unusable(Unusable.TOO_BRIGHT if hidden else reading)
         if pair.swamped(reading.crop.landmarks):
             return presentation.saw_unusable(Unusable.TOO_BRIGHT)
         if not presentation.answered and self._collector and self._collector.is_first_hand(reading):
             return presentation.saw_unusable(SAME_HAND)
-        presentation.saw_palm(reading.crop.landmarks)
-        if presentation.answered:
+        if not presentation.saw_palm(reading.crop.landmarks):
             return Sight.SOMETHING
         if look.task == Task.ENROL:
             return self._enrol(identifier, reading, pair, look)

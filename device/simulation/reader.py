@@ -9,12 +9,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from device.door.enrolling import SPACING_S
 from device.door.notices import Kind, Notice, Status
-from device.door.signals import Signal
 from device.door.switches import BOUNCE_S, LONG_PRESS_S
 from device.errors import PalmlatchError
 from device.hardware.pins import ACTIVE_WHEN_GROUNDED
@@ -62,7 +62,7 @@ class SimulatedReader:
         self._folder.cleanup()
 
     def start(self) -> None:
-        """Returns when the service is ready, or has a fault."""
+        """Returns when the service has taken its first look, or has failed to."""
         errors = self.rig.rig / "errors"
         with errors.open("wb") as file:
             self.process = subprocess.Popen(
@@ -81,7 +81,8 @@ class SimulatedReader:
                 return False
 
         self.wait_until(answers)
-        self.wait_until(lambda: self.status().signal != Signal.STARTING)
+        with suppress(PalmlatchError), Reader(self.state) as reader:  # its camera may be dead
+            reader.look()
 
     def stop(self) -> None:
         if self._reader:

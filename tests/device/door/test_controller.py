@@ -112,7 +112,8 @@ def test_five_refusals_pause_palms_for_thirty_seconds_but_not_the_exit(way):
     assert way.show().lock == "unlocked"
 
 
-def test_an_admission_clears_the_count_of_refusals(way):
+def test_an_admission_or_time_clears_the_count_of_refusals(way):
+    way.do(*[STRANGER] * 4, 120)
     way.do(*[STRANGER] * 4)
     way.show()
     assert way.do(*[STRANGER] * 4).pause_left_s is None

@@ -40,11 +40,21 @@ def test_a_hand_left_in_view_unlocks_once_even_across_a_restart(reader):
 def test_owners_enter_in_any_light_but_not_from_a_screen(reader):
     for light in ({"sunlight": 1}, {"reflectance": 8}, {"reflectance": 0.1}, {"cobweb": True}):
         assert admitted(reader, replace(ADA, **light)) == "Ada", light
+    assert reader.present(replace(ADA, sunlight=8)).reason == "too bright"
     for brightness in (0.2, 1):
         assert admitted(reader, replace(ADA, on_screen=True, reflectance=brightness)) is None
 
 
-def test_five_strangers_pause_the_reader(reader, tmp_path):
+def test_a_waving_cobweb_keeps_no_owner_out(reader):
+    for _ in range(40):
+        reader.show(Scene(cobweb=True))
+    assert "paused" not in [notice.kind for notice in reader.notices]
+    for _ in range(15):
+        reader.show(replace(ADA, cobweb=True))
+    assert reader.lock_history == ["held", "released"]
+
+
+def test_five_strangers_pause_the_reader(reader):
     for _ in range(5):
         reader.present(STRANGER)
     assert reader.present(ADA) is None

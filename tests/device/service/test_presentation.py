@@ -24,8 +24,7 @@ def play(looks):
         elif look in UNUSABLE:
             sight = presentation.saw_unusable(UNUSABLE[look])
         else:
-            presentation.saw_palm(CORNER if look == "C" else MIDDLE)
-            if presentation.answered:
+            if not presentation.saw_palm(CORNER if look == "C" else MIDDLE):
                 continue
             if look == "O":
                 sight = presentation.answer(events.PalmMatched(0))
@@ -49,6 +48,9 @@ def play(looks):
         ("f" * 500 + "O", "unusable admitted"),
         ("O" + "w" * 8 + "O", "admitted admitted"),  # a cobweb is not the hand staying
         ("CCCCCCOO", "refused admitted"),
+        ("w" * 24 + "Cwwwwww" * 20 + "O", "unusable admitted"),  # and it starts no pause
+        ("w" * 24 + "SSS", "unusable refused"),
+        ("w" * 24 + "SSw" + "O" * 8, "unusable"),  # tries that go uncounted cost time
     ],
 )
 def test_each_presentation_has_one_answer(looks, answers):
