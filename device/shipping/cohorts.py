@@ -19,6 +19,7 @@ from device.recognition.pipeline import Recogniser
 from device.recognition.template import Template
 from device.shipping.network_checks import FIRST_IDENTITY
 from device.simulation.hands import synthetic_roi
+from device.storage.audit import Kind
 from device.storage.palms import DamagedPalmError, Frame, Palm
 from device.storage.store import Store
 
@@ -61,6 +62,9 @@ class BuiltInPalms:
         rois = (synthetic_roi(int(palm.id), seed) for seed in range(_SYNTHETIC_FRAMES))
         return [recogniser.reread(crop_from_roi(roi)) for roi in rois]
 
+    def note_lost(self, palm: Palm) -> None:
+        """It is nobody's."""
+
 
 class EnrolledPalms:
     """The reader's own. One that is removed meanwhile, or does not decrypt, has no templates."""
@@ -82,6 +86,12 @@ class EnrolledPalms:
 
     def templates(self, palm: Palm, recogniser: Recogniser) -> list[Template]:
         return _templates(self._frames(palm, recogniser), recogniser)
+
+    def note_lost(self, palm: Palm) -> None:
+        """In the log, which a deploy key cannot read."""
+        if person := self._store.people.get(palm.person_id):
+            detail = f"{palm.hand} fails under the model on trial; enrol fresh frames"
+            self._store.log.record_change([person.event(Kind.MODEL, detail)])
 
     def _frames(self, palm: Palm, recogniser: Recogniser) -> list[Frame]:
         try:

@@ -45,6 +45,7 @@ def install_bundle(
 def roll_back(store: Store, report: Report) -> None:
     """Withdraw the active model, once the templates of the one before it are ready."""
     from device.identification import Identifier
+    from device.shipping.starting import start_installed
 
     with _changing_models(store):
         if not (installed := store.models.installed()):
@@ -53,7 +54,8 @@ def roll_back(store: Store, report: Report) -> None:
         report("Preparing the earlier model's templates")
         # If it no longer loads, the reader goes further back by itself.
         with suppress(PalmlatchError):
-            Identifier(store, model=earlier[0].model() if earlier else load_model())
+            model = start_installed(earlier[0], store.state)[0] if earlier else load_model()
+            Identifier(store, model=model)
         store.models.withdraw(active, "on request")
 
 

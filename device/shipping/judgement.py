@@ -63,18 +63,21 @@ class Judge:
                 f"(score {confused[0]:.3f}, threshold {limit:.3f})"
             )
 
-    def weigh_owners(self, population: Population, scores: Scores) -> None:
+    def weigh_owners(self, population: Population, scores: Scores) -> int:
+        """How many palms it loses, if they are few enough."""
         threshold = self.threshold(self.calibration)
         allowed = int(population.lost_share * len(scores.owners))
         lost = 0
         for palm, score in scores.owners.items():
             if not score >= threshold and self._lost(population, palm):
+                population.note_lost(palm)
                 lost += 1
             if lost > allowed:
                 raise PalmlatchError(
-                    f"it would lock out owners: at the threshold it needs ({threshold:.3f}), at "
-                    f"least {lost} of {population.name} no longer match, of {len(scores.owners)}"
+                    f"it would lock out owners: at the threshold it needs ({threshold:.3f}), it "
+                    f"loses at least {lost} of {population.name} ({len(scores.owners)} tried)"
                 )
+        return lost
 
     def threshold(self, calibration: Calibration) -> float:
         return calibration.threshold(self._false_accept_rate, self._palms, FRAMES_PER_PRESENTATION)

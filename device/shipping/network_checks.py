@@ -14,7 +14,7 @@ from device.errors import PalmlatchError
 from device.recognition.arrays import Floats, Grey
 from device.recognition.model import Model
 from device.recognition.veins import VeinNetwork
-from device.simulation.hands import synthetic_roi_with_veins
+from device.simulation.hands import Mask, synthetic_roi_with_veins
 
 FIRST_IDENTITY = 900_000  # clear of the hands that are trained on or enrolled in the demo
 
@@ -71,5 +71,5 @@ def _seconds_per_roi(network: VeinNetwork, rois: Sequence[Grey]) -> float:
     return min(times)  # other work on the machine only ever adds to it
 
 
-def _blurred(image: np.ndarray, sigma_px: float) -> Floats:
+def _blurred(image: Floats | Mask, sigma_px: float) -> Floats:
     return cv2.GaussianBlur(image.astype(np.float32), (0, 0), sigma_px)

@@ -1,5 +1,5 @@
-"""The trial of a model, in the process that `trial_process` starts. It changes nothing but the
-cache of templates, so it may be killed at any moment."""
+"""The trial of a model, in the process that `trial_process` starts. It writes only to the log and
+the cache of templates, so it may be killed at any moment."""
 
 import os
 import signal
@@ -55,7 +55,8 @@ def try_model(store: Store, candidate: Model, report: Callable[[str], object]) -
     scores = score_population(enrolled, candidate, progress)
     report("Checking that owners match and strangers do not")
     judge.calibrate(enrolled, scores)
-    judge.weigh_owners(enrolled, scores)
+    if lost := judge.weigh_owners(enrolled, scores):
+        report(f"Warning: {counted(lost, 'palm')} may need fresh frames; the log says whose")
     # Loading it as the door will also derives the templates of anyone enrolled meanwhile.
     door = Identifier(store, false_accept_rate, model=candidate)
     judge.weigh_strangers(enrolled, [*scores.strangers, *closest_strangers(door)])

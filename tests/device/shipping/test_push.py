@@ -4,6 +4,7 @@ import fcntl
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 
 import pytest
 
@@ -62,6 +63,8 @@ def test_a_running_door_misses_nobody_during_a_push(config, store, identifier):
         while not pushing.done():
             present_everyone()
             wait([pushing], timeout=0.3)
+        present_everyone()
+        activate(store, replace(good(), weights=b"not a network"), 2)  # it goes back by itself
         present_everyone()
     pushed = pushing.result()
     assert pushed.returncode == 0, pushed.stdout

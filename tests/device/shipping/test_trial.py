@@ -103,6 +103,9 @@ def test_a_model_that_loses_one_owner_is_refused(store, door):
     judge.calibration = between
     with pytest.raises(PalmlatchError, match=r"lock out owners.*1 of the enrolled"):
         judge.weigh_owners(population, scores)
+    (event,) = store.log.events(last=1)
+    assert event.person_id == min(scores.owners, key=scores.owners.get).person_id
+    assert "fresh frames" in event.detail
 
 
 def test_faults_that_the_current_model_shares_do_not_block_an_update(store, door):
