@@ -24,8 +24,18 @@ def crop_of(frame: Frame, locate: Locate | None) -> Crop | Unusable:
     return landmarks if isinstance(landmarks, Unusable) else cut_crop(picture, landmarks)
 
 
+def cut_rois(
+    dataset: Dataset, cut: Callable[[Frame], Grey | Unusable]
+) -> tuple[dict[str, Grey], dict[str, Unusable]]:
+    """By the frame's name: its ROI, or why it has none."""
+    names = [frame.name for frame in dataset.frames]
+    results = dict(zip(names, on_all_cores(cut, dataset.frames, "Cutting ROIs"), strict=True))
+    unusable = {name: why for name, why in results.items() if isinstance(why, Unusable)}
+    return {name: roi for name, roi in results.items() if not isinstance(roi, Unusable)}, unusable
+
+
 class Palms:
-    """The ROI of every frame that shows a palm, and why each of the others does not."""
+    """A data set, with the palm found in every frame that shows one."""
 
     def __init__(self, dataset: Dataset, locate: Locate | None = None) -> None:
         def cut(frame: Frame) -> Grey | Unusable:
@@ -33,14 +43,7 @@ class Palms:
             return crop if isinstance(crop, Unusable) else crop.roi()
 
         self._locate = locate
-        self.rois: dict[str, Grey] = {}  # by the frame's name
-        self.unusable: dict[str, Unusable] = {}
-        results = on_all_cores(cut, dataset.frames, "Finding palms")
-        for frame, result in zip(dataset.frames, results, strict=True):
-            if isinstance(result, Unusable):
-                self.unusable[frame.name] = result
-            else:
-                self.rois[frame.name] = result
+        self.rois, self.unusable = cut_rois(dataset, cut)
         self.usable = replace(
             dataset, frames=tuple(f for f in dataset.frames if f.name in self.rois)
         )
