@@ -25,12 +25,15 @@ class Blob:
         return min(self.darkest, self.bright // 3)
 
 
-def find_blob(pyramid: Pyramid) -> Blob:
+def find_blob(pyramid: Pyramid, lit_backdrop: bool = False) -> Blob:
+    """With a `lit_backdrop`, the bright part is split again, into the backdrop and the hand."""
     thumbnail, step = pyramid.thumbnail, pyramid.thumbnail_step
     roots = cv2.LUT(thumbnail, _ROOTS)
     # Pure black is usually padding, which would be split from everything else.
     roots = cv2.max(roots, _quantile(roots, 0.05, least=1))
     level, mask = cv2.threshold(roots, 0, 1, cv2.THRESH_OTSU)
+    if lit_backdrop:
+        level, mask = cv2.threshold(cv2.max(roots, level), 0, 1, cv2.THRESH_OTSU)
     # In a frame that is all hand, the split would fall between two shades of skin.
     _, mask = cv2.threshold(
         roots, min(level, 0.87 * cv2.mean(roots, mask)[0]), 1, cv2.THRESH_BINARY

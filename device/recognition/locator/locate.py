@@ -1,7 +1,7 @@
 """Frame to landmarks: a blob gives the rough size, gaps give the valleys, edges give the scale."""
 
 import cmath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -73,15 +73,26 @@ def locate_palm(frame: Grey) -> Landmarks | Unusable:
         in_the_dark = blob.bright < _DIM and _find_hand(pyramid, blob, [_PLAIN], _DOUBTFUL_COST)
         return Unusable.TOO_DARK if in_the_dark else Unusable.NO_HAND
     hand = _find_hand(pyramid, blob, _SEARCHES, _MOST_COST)
-    cost = hand.valleys.cost if hand else _MOST_COST
-    if cost > _DOUBTFUL_COST and (level := backlight_level(pyramid)):
-        # Blacked out, a light behind the hand looks like any other gap between the fingers.
-        shaded = Pyramid(frame, brightest=level)
-        hand = _find_hand(shaded, find_blob(shaded), [_THOROUGH], cost - 1) or hand
+    if _cost(hand) > _DOUBTFUL_COST:
+        for look in _second_looks(frame, pyramid):
+            hand = _find_hand(*look, [_THOROUGH], _cost(hand) - 1) or hand
     if hand is None:
         return _why_no_palm(pyramid, blob)
     landmarks = _measure(hand)
     return _badly_placed(pyramid, landmarks) or landmarks
+
+
+def _cost(hand: _Hand | None) -> float:
+    return hand.valleys.cost if hand else _MOST_COST
+
+
+def _second_looks(frame: Grey, pyramid: Pyramid) -> Iterator[tuple[Pyramid, Blob]]:
+    """For when the bright part of the frame is more than the hand."""
+    yield pyramid, find_blob(pyramid, lit_backdrop=True)
+    if level := backlight_level(pyramid):
+        # Blacked out, a light behind the hand looks like any other gap between the fingers.
+        shaded = Pyramid(frame, brightest=level)
+        yield shaded, find_blob(shaded)
 
 
 def _find_hand(

@@ -89,6 +89,14 @@ def test_light_does_not_move_the_square(light):
     assert_same_square(located(frame), *square(located(FRAME)))
 
 
+def test_a_far_hand_is_found_before_a_lit_backdrop():
+    frame = render_hand(1, 0, pose=Pose(scale=0.5))
+    backdrop = np.zeros_like(frame)
+    backdrop[60:520, 100:670] = 45
+    lit = np.maximum(cv2.subtract(frame, 20), backdrop)
+    assert_same_square(located(lit), *square(located(frame)))
+
+
 def test_two_valleys_are_enough():
     marks = located(FRAME)
     x, _ = marks.valleys[0]
