@@ -18,12 +18,12 @@ from device.simulation.hands import Mask, synthetic_roi_with_veins
 
 FIRST_IDENTITY = 900_000  # clear of the hands that are trained on or enrolled in the demo
 
-MOST_SLOWDOWN = 6.0  # lets in the paper's widest network, and keeps a Pi's decision prompt
+MOST_SLOWDOWN = 8.0  # lets in the paper's 121-100-100-2, which takes 6.4 times the built-in model
 # Past this many times the other's whole run, a network is not waited for. Loading it counts too.
 _GIVE_UP_SLOWDOWN = 50
 _PALMS = 8
 _BLANK_SPREAD = 0.01  # of probabilities: under three steps of the int8 output
-# Of detail, which parts the two best: trained networks measure 0.56 to 0.62, and 150 random ones at
+# Of detail, which parts the two best: trained networks measure 0.56 to 0.64, and 150 random ones at
 # most 0.36.
 LEAST_CORRELATION = 0.44
 _DETAIL_SIGMA_PX, _EDGE_SIGMA_PX = 2.0, 0.8

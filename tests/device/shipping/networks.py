@@ -34,7 +34,7 @@ def blank():
     return good(gain=0.0)
 
 
-def far_slower(width=768):
+def far_slower(width):
     return good(padding=(width, width))
 
 

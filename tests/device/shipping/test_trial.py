@@ -35,7 +35,8 @@ def scored(store, candidate=None):
     [
         (networks.blank, "is blank"),
         (lambda: networks.random(1), "is random"),
-        (networks.far_slower, "far slower"),
+        (lambda: networks.far_slower(384), "far slower"),
+        (lambda: networks.far_slower(2048), "far slower.*stopped"),
         (lambda: replace(good(), weights=b"not a network"), "does not load"),
         (lambda: replace(good(), calibration=Calibration(2, 0)), "lock out owners.*built-in"),
     ],
