@@ -98,15 +98,14 @@ def test_a_model_that_confuses_two_people_is_refused(store, door):
 
 
 def test_a_model_that_loses_one_owner_is_refused(store, door):
-    _, _, scores = scored(store)
-    between = Calibration(sum(scores.owners.values()) / 2, 0)
-    judge, population, scores = scored(store, replace(good(), calibration=between))
-    judge.calibration = between
+    file_under(store, "Twice the same", roi(3, 0), roi(3, 0))
+    store.people.remove(store.people.named("Ada"))
+    judge, population, scores = scored(store)
+    judge.calibration = Calibration(sum(scores.owners.values()) / 2, 0)  # above Bo's score alone
     with pytest.raises(PalmlatchError, match=r"lock out owners.*1 of the enrolled"):
         judge.weigh_owners(population, scores)
     (event,) = store.log.events(last=1)
-    assert event.person_id == min(scores.owners, key=scores.owners.get).person_id
-    assert "fresh frames" in event.detail
+    assert event.person == "Bo" and "fresh frames" in event.detail
 
 
 def test_faults_that_the_current_model_shares_do_not_block_an_update(store, door):
