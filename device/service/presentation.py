@@ -61,7 +61,7 @@ class Presentation:
             self._absence = self._absence + 1 if self._answered else 0
             if self._absence >= GONE:
                 self._leave()
-        if self._answered or self._resting or reason in self._given_up:
+        if self._answered or self._resting or (reason in self._given_up and not self._reasons):
             return Sight.SOMETHING
         if reason == Unusable.NO_HAND:
             return Sight.HAND if self._reasons or self._refusals else Sight.SOMETHING

@@ -46,6 +46,7 @@ def play(looks):
         ("ff.", ""),
         ("fff.", "unusable"),
         ("f" * 500 + "O", "unusable admitted"),
+        ("w" * 24 + "f" + "w" * 500, "unusable unusable"),  # advice ends, though clutter stays
         ("O" + "w" * 8 + "O", "admitted admitted"),  # a cobweb is not the hand staying
         ("CCCCCCOO", "refused admitted"),
         ("w" * 24 + "Cwwwwww" * 20 + "O", "unusable admitted"),  # and it starts no pause
