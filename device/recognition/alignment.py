@@ -12,8 +12,9 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from device.recognition.arrays import ROI_PX, Floats
+from device.recognition.arrays import ROI_PX, Floats, Levels
 from device.recognition.filters import centres, filtered, smoother
+from device.recognition.landmarks import Affine
 from device.recognition.template import GUIDE, KEY_CELLS, KEY_SIGMA_PX, LEVELS
 
 # Turn in degrees, and scale.
@@ -59,7 +60,7 @@ def warped(field: Floats, warps: Floats, cells: int) -> Floats:
     return cv2.remap(field, in_cells[:, 0] @ terms, in_cells[:, 1] @ terms, cv2.INTER_NEAREST)
 
 
-def affine_warps(affines: np.ndarray) -> Floats:
+def affine_warps(affines: Affine) -> Floats:
     """From 2×3 matrices in palm units."""
     warps = np.zeros((len(affines), 2, 6), np.float32)
     warps[:, :, :3] = affines[:, :, [2, 0, 1]]
@@ -83,16 +84,14 @@ class Aligner:
         side = span + 2 * REACH_STEPS
         unshifted = VIEW_WARPS[len(_STEPS) ** 2 // 2 :: len(_STEPS) ** 2]
         sheets = warped(self._coarse, unshifted * np.float32(side / 2 / KEY_CELLS), side)
-        windows = sliding_window_view(sheets.reshape(-1, side, side), (span, span), axis=(1, 2))
+        windows = sliding_window_view(sheets.reshape(-1, side, side), (1, span, span))
         self.views: Floats = windows[..., ::2, ::2].reshape(len(VIEWS), -1)  # a key for each view
 
-    def view_scores(self, keys: np.ndarray) -> Floats:
+    def view_scores(self, keys: Levels) -> Floats:
         """Keys × views; higher is closer."""
         return keys.astype(np.float32) @ self.views.T
 
-    def refine(
-        self, guides: np.ndarray, warps: Floats, coarse_steps: int, fine_steps: int
-    ) -> Floats:
+    def refine(self, guides: Levels, warps: Floats, coarse_steps: int, fine_steps: int) -> Floats:
         """Improve each of `warps` against its enrolled guide field, coarse to fine."""
         fine = guides.astype(np.float32) / LEVELS
         coarse = filtered(fine, smoother(KEY_SIGMA_PX, GUIDE.cells, COARSE_CELLS))

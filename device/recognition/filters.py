@@ -9,7 +9,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from device.recognition.arrays import ROI_PX, Floats
+from device.recognition.arrays import ROI_PX, Floats, Spectrum
 
 
 def centres(cells: int) -> Floats:
@@ -50,23 +50,22 @@ def cycles(cells: int) -> Floats:
     return np.hypot(along, along[:, None])
 
 
-def middle(spectrum: np.ndarray, cells: int) -> np.ndarray:
+def middle(spectrum: Spectrum, cells: int) -> Spectrum:
     """The low frequencies of a centred spectrum."""
     start = (len(spectrum) - cells) // 2
     return spectrum[start : start + cells, start : start + cells]
 
 
-def spectrum_of(image: Floats) -> np.ndarray:
-    """Centred: the mean is in the middle."""
+def spectrum_of(image: Floats) -> Spectrum:
     return np.fft.fftshift(cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)[..., 0])
 
 
-def image_of(spectrum: np.ndarray) -> Floats:
+def image_of(spectrum: Spectrum) -> Floats:
     """The inverse of `spectrum_of`, but for a constant factor."""
     pairs = np.fft.ifftshift(spectrum).astype(np.complex64)[..., None].view(np.float32)
     return cv2.idft(pairs, flags=cv2.DFT_REAL_OUTPUT)
 
 
-def median(values: np.ndarray) -> float:
+def median(values: Floats) -> float:
     """The upper middle value: several times quicker than numpy's on a few hundred."""
     return float(np.partition(values, values.size // 2, axis=None)[values.size // 2])

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from device.recognition.alignment import VIEWS, in_pixels
-from device.recognition.arrays import Floats
+from device.recognition.arrays import Floats, Indices, Records
 from device.recognition.matcher import BATCH, Matcher
 from device.recognition.template import RECORD, Template
 
@@ -22,7 +23,7 @@ SECOND_ROUND, SECOND_ROUND_SHARE = 48, 0.006  # templates, and a further share o
 LAST_ROUND, LAST_ROUND_SHARE = 12, 0.0006
 
 
-def _likely_views() -> np.ndarray:
+def _likely_views() -> Indices:
     """Alternate shifts of the small turns, weighed by how far the locator usually errs."""
     turn_deg, scale, right, down = VIEWS.T
     rarity = (turn_deg / 5) ** 2 + (np.log(scale) / 0.06) ** 2 + (right**2 + down**2) / 2**2
@@ -43,7 +44,7 @@ class Match:
 
 class Gallery:
     def __init__(self) -> None:
-        self._pages: list[np.ndarray] = []
+        self._pages: list[NDArray[np.uint8]] = []
         self._owners: list[str] = []  # of each row; rows are kept without gaps
         self._rows: dict[str, list[int]] = {}
 
@@ -62,7 +63,7 @@ class Gallery:
         for row, template in enumerate(templates, first):
             if row == PAGE * len(self._pages):
                 self._pages.append(np.zeros((PAGE, RECORD.itemsize), np.uint8))
-            self._bytes(row)[:] = np.frombuffer(template.record, np.uint8)
+            self._bytes(row)[:] = np.frombuffer(template.to_bytes(), np.uint8)
             self._owners.append(palm_id)
 
     def remove(self, palm_id: str) -> None:
@@ -120,14 +121,14 @@ class Gallery:
             best.append((views @ keys[:, 0].astype(np.float32).T).max(axis=0))
         return np.concatenate(best)
 
-    def _bytes(self, row: int) -> np.ndarray:
+    def _bytes(self, row: int) -> NDArray[np.uint8]:
         return self._pages[row // PAGE][row % PAGE]
 
-    def _records(self, rows: np.ndarray) -> np.ndarray:
+    def _records(self, rows: Indices) -> Records:
         return np.array([self._bytes(row) for row in rows.tolist()]).view(RECORD)[:, 0]
 
 
-def _best(scores: Floats, wanted: float) -> np.ndarray:
+def _best(scores: Floats, wanted: float) -> Indices:
     """Indices of the highest scores, in no order."""
     kept = min(int(wanted), len(scores))
     return np.argpartition(scores, -kept)[-kept:]

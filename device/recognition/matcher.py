@@ -6,9 +6,10 @@ such as dirt, scratches, shadows or pattern noise, is taken out before it can co
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from device.recognition.alignment import VIEW_WARPS, Aligner, affine_warps, enlarged, warped
-from device.recognition.arrays import ROI_PX, Floats
+from device.recognition.arrays import ROI_PX, Floats, Indices, Records
 from device.recognition.template import DETAIL, LEVELS, SHADING_CELLS, Template
 
 BATCH = 48  # keeps the work in the processor's cache
@@ -33,7 +34,7 @@ class Matcher:
         self._shading = enlarged(record["shading"].astype(np.float32))
         self._from_sensor = np.linalg.inv(np.vstack([record["to_sensor"], (0, 0, 1)]))[:2]
 
-    def compare(self, records: np.ndarray, views: np.ndarray) -> tuple[Floats, Floats]:
+    def compare(self, records: Records, views: Indices) -> tuple[Floats, Floats]:
         """Scores and warps for template records, each starting from its rigid view.
 
         A score is a correlation, at most about 0.8; higher is closer.
@@ -46,7 +47,7 @@ class Matcher:
             scores[again] = self._own_evidence(records, warps[again])
         return scores, warps
 
-    def _own_evidence(self, records: np.ndarray, warps: Floats) -> Floats:
+    def _own_evidence(self, records: Records, warps: Floats) -> Floats:
         enrolled, in_place = _details(records), self._in_place(records)
         aligned, fixed = (warped(self._detail, each, DETAIL.cells) for each in (warps, in_place))
         return np.where(
@@ -55,17 +56,17 @@ class Matcher:
             _partial_correlation(enrolled, aligned, fixed),
         )
 
-    def _in_place(self, records: np.ndarray) -> Floats:
+    def _in_place(self, records: Records) -> Floats:
         """The warps that lay each sensor pixel on itself."""
         affines = self._from_sensor[:, :2] @ records["to_sensor"]
         affines[:, :, 2] += self._from_sensor[:, 2]
         return affine_warps(affines)
 
-    def _unmoved(self, records: np.ndarray, in_place: Floats) -> np.ndarray:
+    def _unmoved(self, records: Records, in_place: Floats) -> NDArray[np.bool_]:
         moved_px = np.abs(in_place[:, :, :3] - np.eye(2, 3, 1)).max(axis=(1, 2)) * ROI_PX / 2
         return (moved_px < UNMOVED_PX) & (self._shading_change(records, in_place) < UNMOVED_SHADING)
 
-    def _shading_change(self, records: np.ndarray, in_place: Floats) -> Floats:
+    def _shading_change(self, records: Records, in_place: Floats) -> Floats:
         """What differs at the same sensor pixels, beyond exposure and gamma."""
         probe = warped(self._shading, in_place, SHADING_CELLS).reshape(records["shading"].shape)
         probe, enrolled = (_inner(each) for each in (probe, records["shading"]))
@@ -74,11 +75,11 @@ class Matcher:
         return np.sqrt(np.abs(np.maximum(*energies) - shared))
 
 
-def _details(records: np.ndarray) -> Floats:
+def _details(records: Records) -> Floats:
     return records["detail"].reshape(len(records), -1).astype(np.float32) / LEVELS
 
 
-def _inner(shadings: np.ndarray) -> Floats:
+def _inner(shadings: Floats) -> Floats:
     """Flat and of zero mean, without the rim, which a shifted ROI does not cover."""
     inner = shadings[:, 2:-2, 2:-2].reshape(len(shadings), -1).astype(np.float32)
     return inner - inner.mean(axis=1, keepdims=True)

@@ -11,7 +11,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from device.recognition.arrays import ROI_PX, Floats, Grey
+from device.recognition.arrays import ROI_PX, Floats, Grey, Records, Spectrum
 from device.recognition.filters import (
     cycles,
     filtered,
@@ -62,7 +62,7 @@ _UNITS_TO_PIXELS = np.array([[1, 0, 0.99], [0, 1, 0.99], [0, 0, 2 / ROI_PX]]) * 
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    record: np.ndarray  # one RECORD, of no dimensions
+    record: Records  # one RECORD, of no dimensions
 
     def to_bytes(self) -> bytes:
         return self.record.tobytes()
@@ -91,17 +91,17 @@ def describe(veins: Floats, roi: Grey, roi_to_frame: Affine) -> Template:
     return Template(record)
 
 
-def _whitened(spectrum: np.ndarray) -> np.ndarray:
+def _whitened(spectrum: Spectrum) -> Spectrum:
     spectrum = middle(spectrum, DETAIL.cells)
     power = _smooth_power(spectrum)
     return spectrum / np.sqrt(power + SPECTRUM_FLOOR * median(power) + 1e-12)
 
 
-def _smooth_power(spectrum: np.ndarray) -> np.ndarray:
+def _smooth_power(spectrum: Spectrum) -> Floats:
     return cv2.GaussianBlur(spectrum.real**2 + spectrum.imag**2, (0, 0), WHITENING_SIGMA_BINS)
 
 
-def _field(white: np.ndarray, band: Band) -> Floats:
+def _field(white: Spectrum, band: Band) -> Floats:
     """One band of the spectrum as a picture, with its contrast evened out."""
     field = image_of(middle(white, band.cells) * _passband(band))
     energy = filtered(field * field, smoother(band.contrast_sigma_px, band.cells))
@@ -109,7 +109,7 @@ def _field(white: np.ndarray, band: Band) -> Floats:
 
 
 @cache
-def _passband(band: Band) -> np.ndarray:
+def _passband(band: Band) -> Spectrum:
     radius = cycles(band.cells)
     gain = -np.expm1(-((radius / band.low_cycles) ** 2)) * np.exp(
         -((radius / band.high_cycles) ** 4)
@@ -121,7 +121,7 @@ def _passband(band: Band) -> np.ndarray:
     return (gain * np.outer(turn, turn)).astype(np.complex64)
 
 
-def _concentration(power: np.ndarray) -> float:
+def _concentration(power: Floats) -> float:
     return float(np.square(power / (power.sum() + 1e-12)).sum())
 
 
@@ -136,5 +136,5 @@ def _variety(detail: Floats) -> float:
     return min(1.0, (PALM_CONCENTRATION * flat / (found + 1e-12)) ** 0.25)
 
 
-def _levels(field: Floats) -> np.ndarray:
+def _levels(field: Floats) -> Floats:
     return np.clip(np.rint(field * LEVELS), -127, 127)
