@@ -7,7 +7,9 @@ written in an equal form that XNNPACK runs faster:
   1×p kernel first copies each pixel's neighbours into p channels, and the layer itself is p×1.
 - It has no int8 softmax. Over two classes that is the sigmoid of each one's lead over the other.
 
-Operator versions are those that tflite-runtime 2.14 knows.
+Runtimes round a sum's ties differently. Even weights and odd biases leave no ties, so for one bit
+of the weights every runtime gives the same bytes. Operator versions are those that tflite-runtime
+2.14 knows.
 """
 
 from collections.abc import Sequence
@@ -25,6 +27,9 @@ from trainer.qin.network import Layer, Network
 OPERATOR_VERSIONS = {schema.BuiltinOperator.CONV_2D: 3, schema.BuiltinOperator.LOGISTIC: 2}
 INPUT_SCALE = INPUT_LIMIT / 127
 SATURATION = 6.0  # beyond this the int8 sigmoid no longer changes, so clipping costs nothing
+EXCITATION_SCALE = SATURATION / 127
+LARGEST_WEIGHT = 124  # leaves room for a carried rounding error
+MOST_DIVISOR = 3000  # beyond this, float32 scales blur the distance to a tie
 SIGMOID_SCALE, SIGMOID_ZERO = 1 / 256, -128  # fixed by the format
 
 
@@ -36,11 +41,13 @@ def to_tflite(network: Network) -> bytes:
     copies = np.eye(network.patch_px, dtype=np.float32)
     flowing = graph.convolution(first, copies[:, None, :, None], 0 * copies[0], INPUT_SCALE)
     *hidden, (weights, bias) = network.layers
-    leads = Layer(weights - weights[:, ::-1], bias - bias[::-1])
+    # Half a step more for vein, or every small lead would round to a draw and count as background.
+    nudge = np.float32([-0.5, 0.5]) * EXCITATION_SCALE
+    leads = Layer(weights - weights[:, ::-1], bias - bias[::-1] + nudge)
     for index, layer in enumerate([*hidden, leads]):
         rows = 1 if index else network.patch_px
         kernels = layer.weights.T.reshape(len(layer.bias), rows, 1, -1)
-        flowing = graph.sigmoid(graph.convolution(flowing, kernels, layer.bias, SATURATION / 127))
+        flowing = graph.sigmoid(graph.convolution(flowing, kernels, layer.bias, EXCITATION_SCALE))
     return graph.serialise(first, flowing)
 
 
@@ -78,13 +85,16 @@ class _Graph:
         """`kernels` is outputs × rows × columns × inputs; each gets a scale of its own."""
         channels, rows, columns, _ = kernels.shape
         _, height, width, _ = self.tensors[source].shape
-        steps = np.maximum(np.abs(kernels).max(axis=(1, 2, 3)), 1e-3) / 127
-        levels = _round_keeping_sums(kernels.reshape(channels, -1) / steps[:, None])
-        sum_steps = steps * self.tensors[source].quantization.scale[0]
+        source_scale = float(self.tensors[source].quantization.scale[0])
+        largest = np.abs(kernels).max(axis=(1, 2, 3)) * source_scale / scale
+        sum_steps = scale / _divisors(LARGEST_WEIGHT / np.maximum(largest, 1e-9))
+        steps = sum_steps / source_scale
+        levels = 2 * _round_keeping_sums(kernels.reshape(channels, -1) / (2 * steps[:, None]))
+        odd_bias = 2 * np.floor(bias / (2 * sum_steps)) + 1
         inputs = [
             source,
             self.constant("kernels", levels.reshape(kernels.shape).astype(np.int8), steps),
-            self.constant("bias", np.rint(bias / sum_steps).astype("<i4"), sum_steps),
+            self.constant("bias", odd_bias.astype("<i4"), sum_steps),
         ]
         shape = [1, height - rows + 1, width - columns + 1, channels]
         output = self.tensor("excitation", shape, scale)
@@ -116,7 +126,13 @@ class _Graph:
         return bytes(builder.Output())
 
 
+def _divisors(most: Floats) -> NDArray[np.float64]:
+    """What each channel's sum is divided by: a multiple of 4, so that no odd sum lies on a tie, and
+    no power of 2, where kernels that round twice would still find one."""
+    return 8 * np.floor((np.clip(most, 12, MOST_DIVISOR).astype(np.float64) - 4) / 8) + 4
+
+
 def _round_keeping_sums(rows: Floats) -> Floats:
     """Carry each rounding error on to the next weight, since inputs share a large common level."""
     rounded = np.diff(np.rint(np.cumsum(rows, axis=1, dtype=np.float64)), axis=1, prepend=0)
-    return np.clip(rounded, -127, 127).astype(np.float32)
+    return np.clip(rounded, -63, 63).astype(np.float32)

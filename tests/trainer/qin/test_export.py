@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from device.model_files import load_model
 from device.recognition.veins import VeinNetwork
@@ -15,8 +16,21 @@ from trainer.qin.settings import Settings
 def test_one_int8_call_gives_every_pixels_probability(random_network, rois, sizes):
     network = random_network(*sizes)
     error = VeinNetwork(to_tflite(network))(rois[0]) - network.segment(rois[0])
-    assert np.abs(error).max() < 0.04
-    assert np.abs(error).mean() < 0.005
+    assert np.abs(error).max() < 0.05
+    assert np.abs(error).mean() < 0.01
+
+
+def test_kernels_that_round_differently_give_the_same_bytes(random_network, rng):
+    weights = to_tflite(random_network(49, 24, 16, 2))
+    levels = rng.integers(-127, 128, (1, 106, 106, 1), np.int8)
+    outputs = set()
+    for kernels in OpResolverType:
+        run = Interpreter(model_content=weights, experimental_op_resolver_type=kernels)
+        run.allocate_tensors()
+        run.set_tensor(run.get_input_details()[0]["index"], levels)
+        run.invoke()
+        outputs.add(run.get_tensor(run.get_output_details()[0]["index"]).tobytes())
+    assert len(outputs) == 1
 
 
 @pytest.mark.parametrize("soft_targets", [False, True])
