@@ -4,6 +4,7 @@ import time
 from types import SimpleNamespace
 
 import cv2
+import numpy as np
 import pytest
 
 from device.diagnosis import data_checks, hardware_checks
@@ -123,7 +124,8 @@ def test_damaged_data_fails(state, damage, cause):
 
 
 def test_a_model_that_sees_nothing_fails(state, monkeypatch):
-    monkeypatch.setattr("device.recognition.veins.VeinNetwork.__call__", lambda _, roi: roi * 0.0)
+    blank = np.zeros((100, 100), np.float32)
+    monkeypatch.setattr("device.recognition.veins.VeinNetwork.__call__", lambda *_: blank)
     assert "does not tell test palms apart" in finding(state, "model")
 
 
