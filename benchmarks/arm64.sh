@@ -103,5 +103,6 @@ $python -c 'import platform, numpy
 assert numpy.__file__.startswith("/usr/lib/"), numpy.__file__
 print("Passed:", platform.machine(), platform.python_version(), "system numpy", numpy.__version__)'
 END
-env -i QEMU_CPU=$QEMU_CPU PATH=/usr/local/bin:/usr/sbin:/usr/bin LANG=C.UTF-8 \
+# Compiling every dependency would take most of the time.
+env -i QEMU_CPU=$QEMU_CPU PATH=/usr/local/bin:/usr/sbin:/usr/bin LANG=C.UTF-8 PIP_COMPILE=0 \
     PIP_CERT=/etc/ssl/certs/ca-certificates.crt "$(command -v chroot)" "$root" bash -euo pipefail /check

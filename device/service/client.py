@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 REQUEST_LIFE_S = 4
 PATIENCE_S = 5  # longer, so that a request given up on can no longer take effect
-LOOK_PATIENCE_S = 60
+LOOK_PATIENCE_S = 300  # the door declines much sooner if the camera fails
 
 
 class NotRunningError(PalmlatchError):

@@ -82,7 +82,7 @@ class SimulatedReader:
 
         self.wait_until(answers)
         with suppress(PalmlatchError), Reader(self.state) as reader:  # its camera may be dead
-            reader.look()
+            self._look(reader)
 
     def stop(self) -> None:
         if self._reader:
@@ -167,7 +167,7 @@ class SimulatedReader:
             self.rig.wires.skipped_s += wait_s
             self.rig.scene = scene
             assert self._reader
-            self._reader.look()
+            self._look(self._reader)
             self.status()
             answer = None
             for notice in reversed(self.notices):
@@ -175,6 +175,14 @@ class SimulatedReader:
                     break
                 answer = notice if notice.kind in kinds else answer
             return answer
+
+    def _look(self, reader: Reader) -> None:
+        """Drawing hands on a slow machine must not use up the door's time limits."""
+        self.rig.wires.slowed = not self.rig.wires.real_time
+        try:
+            reader.look()
+        finally:
+            self.rig.wires.slowed = False
 
     def _ask(self) -> tuple[Status, Health]:
         with self._turn:

@@ -1,6 +1,6 @@
 """A simulated board, kept in a folder so that any process can watch it or act on it.
 
-As on a Pi, its pins outlive the process that drove them. Its clock can be skipped forward.
+As on a Pi, its pins outlive the process that drove them. Its clock can be skipped and slowed.
 """
 
 import ctypes
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from device.hardware.camera import Camera
 
 PINS = 28
+SLOWED = 0.1
 
 
 class CameraState(IntEnum):
@@ -49,6 +50,7 @@ class Wires(ctypes.Structure):
         ("grounded", ctypes.c_bool * PINS),  # by a switch
         ("camera", ctypes.c_int),
         ("time_lost", ctypes.c_bool),
+        ("slowed", ctypes.c_bool),
         ("real_time", ctypes.c_bool),  # frames take as long as a camera's
     )
 
@@ -56,6 +58,7 @@ class Wires(ctypes.Structure):
 class Rig:
     def __init__(self, folder: Path) -> None:
         self.rig = folder
+        self._elapsed_s = self._read_at = time.monotonic()
         with (folder / "wires").open("a+b") as file:
             file.truncate(ctypes.sizeof(Wires))
             self.wires = Wires.from_buffer(mmap.mmap(file.fileno(), 0))
@@ -77,7 +80,9 @@ class Rig:
             self.wires.high[pin] = high
 
     def now(self) -> float:
-        return time.monotonic() + self.wires.skipped_s
+        before, self._read_at = self._read_at, time.monotonic()
+        self._elapsed_s += (self._read_at - before) * (SLOWED if self.wires.slowed else 1)
+        return self._elapsed_s + self.wires.skipped_s
 
     def time_is_known(self) -> bool:
         return not self.wires.time_lost
