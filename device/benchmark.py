@@ -19,6 +19,7 @@ from device.recognition.arrays import Grey
 from device.recognition.crop import cut_crop
 from device.recognition.locator import locate_palm
 from device.recognition.quality import flaw
+from device.recognition.stripes import without_stripes
 from device.recognition.template import describe
 from device.recognition.unusable import Unusable
 from device.recognition.veins import VeinNetwork
@@ -91,6 +92,6 @@ def _time_stages(
     crop = watch.time("crop", cut_crop, frame, landmarks)
     roi = watch.time("roi", crop.roi)
     watch.time("quality", flaw, roi)
-    veins = watch.time("veins", network, roi)
+    veins = watch.time("veins", network, watch.time("stripes", without_stripes, roi))
     template = watch.time("template", describe, veins, roi, crop.roi_to_frame())
     watch.time("search", identifier.gallery.search, template)

@@ -29,7 +29,8 @@ class Calibration:
         )
 
 
-REFERENCE = Calibration(tail_start=0.074, tail_scale=0.0055)
+# At or above the fit on every real sensor; see docs/figures.md.
+REFERENCE = Calibration(tail_start=0.074, tail_scale=0.0052)
 
 
 def fit_calibration(stranger_scores: Iterable[float]) -> Calibration:

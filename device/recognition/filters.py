@@ -61,9 +61,9 @@ def spectrum_of(image: Floats) -> Spectrum:
 
 
 def image_of(spectrum: Spectrum) -> Floats:
-    """The inverse of `spectrum_of`, but for a constant factor."""
+    """The inverse of `spectrum_of`."""
     pairs = np.fft.ifftshift(spectrum).astype(np.complex64)[..., None].view(np.float32)
-    return cv2.idft(pairs, flags=cv2.DFT_REAL_OUTPUT)
+    return cv2.idft(pairs, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
 
 
 def median(values: Floats) -> float:

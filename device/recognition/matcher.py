@@ -17,8 +17,9 @@ BATCH = 48  # keeps the work in the processor's cache
 # and the sensor's share taken out; the rest keep a score far below any threshold.
 FIRST_STEPS, FURTHER_STEPS = (2, 2), (3, 3)
 PROMISING = 0.05
-# A floor under what is left of the probe once the sensor's share is out, as a share of its energy.
-LEAST_REMAINDER = 0.05
+# Floors under the energy left once the sensor's share is out. Heavy dirt is never taken out
+# exactly, and what remains of it must not be scaled up.
+LEAST_OF_ENROLLED, LEAST_OF_PROBE = 0.6, 0.1
 
 # Two copies of one picture, or a hand that has not moved at all, cannot be told from dirt by their
 # place. But dirt cancels in the ratio of two such pictures, and two people's palms do not.
@@ -90,9 +91,10 @@ def _mean_product(left: Floats, right: Floats) -> Floats:
 
 
 def _partial_correlation(enrolled: Floats, aligned: Floats, fixed: Floats) -> Floats:
-    """Of `enrolled` with the part of `aligned` that `fixed` does not explain."""
-    energy, overlap = _mean_product(aligned, aligned), _mean_product(aligned, fixed)
-    explained = overlap / (_mean_product(fixed, fixed) + 1e-6)
-    remainder = np.maximum(1 - explained * overlap / (energy + 1e-6), LEAST_REMAINDER)
-    shared = _mean_product(enrolled, aligned) - explained * _mean_product(enrolled, fixed)
-    return shared / np.sqrt(remainder)
+    """Between the parts of `enrolled` and `aligned` that `fixed` does not explain."""
+    unit = fixed / np.sqrt(_mean_product(fixed, fixed) + 1e-6)[:, None]
+    in_enrolled, in_aligned = _mean_product(enrolled, unit), _mean_product(aligned, unit)
+    enrolled_left = 1 - in_enrolled**2 / (_mean_product(enrolled, enrolled) + 1e-6)
+    aligned_left = 1 - in_aligned**2 / (_mean_product(aligned, aligned) + 1e-6)
+    left = np.maximum(enrolled_left, LEAST_OF_ENROLLED) * np.maximum(aligned_left, LEAST_OF_PROBE)
+    return (_mean_product(enrolled, aligned) - in_enrolled * in_aligned) / np.sqrt(left)

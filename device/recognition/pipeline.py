@@ -8,6 +8,7 @@ from device.recognition.crop import Crop, crop_from_roi, cut_crop
 from device.recognition.locator import LOCATOR_VERSION, locate_palm
 from device.recognition.model import Model
 from device.recognition.quality import flaw
+from device.recognition.stripes import without_stripes
 from device.recognition.template import TEMPLATE_VERSION, Template, describe
 from device.recognition.unusable import Unusable
 from device.recognition.veins import VeinNetwork
@@ -64,5 +65,5 @@ class Recogniser:
         return self._sample(crop, crop.roi()).template
 
     def _sample(self, crop: Crop, roi: Grey) -> Sample:
-        veins = self._segment(roi)
+        veins = self._segment(without_stripes(roi))
         return Sample(crop, roi, veins, describe(veins, roi, crop.roi_to_frame()))

@@ -15,7 +15,7 @@ WHITE, MOST_WHITE = 250, 0.5  # real: at most 0.41 of the ROI
 LEAST_VEINS = 0.008  # of the mean grey level; real: 0.019 or more
 LEAST_VEINS_OVER_NOISE = 2.5  # real: 6 or more
 LEAST_DETAIL_OVER_NOISE = 1.2  # real: 1.9 or more
-SOFT, BLURRED = 5, 20  # veins over detail; real: 1.6 to 7.3
+SOFT, BLURRED = 5, 40  # veins over detail; real: 1.6 to 7.3
 STRIPED = 30  # the spectrum's root mean square over its median
 
 _WINDOW = taper(ROI_PX / 2) ** 2  # Hann's, so that strong stripes do not leak into the rings

@@ -24,7 +24,7 @@ from device.recognition.filters import (
 )
 from device.recognition.landmarks import Affine
 
-TEMPLATE_VERSION = 5
+TEMPLATE_VERSION = 6
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ RIM_PX = 4.0
 WHITENING_SIGMA_BINS = 0.8
 SPECTRUM_FLOOR = 0.2  # of the median power, which stripes do not raise
 CONTRAST_FLOOR = 0.2  # of the mean energy: blank parts stay blank
-PALM_CONCENTRATION = 1.1  # against a flat spectrum; real palms measure 0.97 to 1.05
+PALM_CONCENTRATION = 1.1  # against a flat spectrum; real palms measure about 1.12, blinds 1.2
 LEVELS = 32  # int8 steps to one standard deviation
 
 RECORD = np.dtype(
