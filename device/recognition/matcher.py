@@ -17,9 +17,11 @@ BATCH = 48  # keeps the work in the processor's cache
 # and the sensor's share taken out; the rest keep a score far below any threshold.
 FIRST_STEPS, FURTHER_STEPS = (2, 2), (3, 3)
 PROMISING = 0.05
-# Floors under the energy left once the sensor's share is out. Heavy dirt is never taken out
-# exactly, and what remains of it must not be scaled up.
-LEAST_OF_ENROLLED, LEAST_OF_PROBE = 0.6, 0.1
+# Heavy dirt is never taken out exactly. So its share is overstated, and floors under the energy
+# that is left keep its remains from being scaled up. With these, strangers behind 2 to 30 % of
+# grime score no higher than behind none.
+OVERSTATED = 1.1
+LEAST_OF_ENROLLED, LEAST_OF_PROBE = 0.7, 0.4
 
 # Two copies of one picture, or a hand that has not moved at all, cannot be told from dirt by their
 # place. But dirt cancels in the ratio of two such pictures, and two people's palms do not.
@@ -97,4 +99,6 @@ def _partial_correlation(enrolled: Floats, aligned: Floats, fixed: Floats) -> Fl
     enrolled_left = 1 - in_enrolled**2 / (_mean_product(enrolled, enrolled) + 1e-6)
     aligned_left = 1 - in_aligned**2 / (_mean_product(aligned, aligned) + 1e-6)
     left = np.maximum(enrolled_left, LEAST_OF_ENROLLED) * np.maximum(aligned_left, LEAST_OF_PROBE)
-    return (_mean_product(enrolled, aligned) - in_enrolled * in_aligned) / np.sqrt(left)
+    explained = in_enrolled * in_aligned
+    shared = _mean_product(enrolled, aligned) - np.maximum(explained, OVERSTATED * explained)
+    return shared / np.sqrt(left)
