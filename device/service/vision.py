@@ -184,6 +184,9 @@ def main(link: socket.socket, state: Path) -> None:
             Vision(link, state, settings, board, camera).serve()
         except PalmlatchError as error:  # said before closing, which may hang
             messages.send(link, events.FaultChanged("camera", str(error)))
+    # Ending with an order unread would reset the link before the door had read the cause.
+    while link.recv(messages.LARGEST_BYTES):
+        pass
 
 
 if __name__ == "__main__":

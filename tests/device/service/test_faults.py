@@ -63,6 +63,13 @@ def test_a_dead_camera_is_shown_logged_once_and_outlived(reader):
     ]
 
 
+def test_a_camera_missing_from_the_start_is_named(reader):
+    reader.stop()
+    reader.rig.wires.camera = CameraState.UNPLUGGED
+    reader.start()
+    assert reader.status().faults == {"camera": "the simulated camera is unplugged"}
+
+
 def test_a_hung_camera_is_replaced(reader):
     reader.rig.wires.camera = CameraState.HUNG
     outwait(reader)
