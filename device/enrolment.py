@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from device.errors import PalmlatchError
 from device.identification import Identifier
-from device.recognition.agreement import agreeing
+from device.recognition.agreement import agreeing, held_still
 from device.recognition.calibration import FRAMES_PER_PRESENTATION
 from device.recognition.gallery import Gallery
 from device.recognition.pipeline import Sample
@@ -22,7 +22,6 @@ from device.storage.people import Person
 from device.text import counted
 
 MAX_OFFERED = 40  # frames weighed at once; comparing them all costs the square
-SECOND_PALM_FRAMES = 2
 
 _BOTH_HANDS = ("left", "right")
 _T = TypeVar("_T")
@@ -151,10 +150,15 @@ class Enrolment:
         """Add each group to one of `hands` or as a new one, and return the frames left out."""
         if not groups:
             raise EnrolmentRefusedError("no frame shows a usable palm")
-        rivals = [group for group in groups if len(group) == len(groups[0])]
+        first, *tied = (group for group in groups if len(group) == len(groups[0]))
+        rivals = [
+            first,
+            *(each for each in tied if not held_still(*_templates([first[0], each[0]]))),
+        ]
         if not hands and len(rivals) > 1 and Counter(map(_side, rivals)) != Counter(_BOTH_HANDS):
             raise EnrolmentRefusedError(
-                f"the frames show {len(rivals)} different palms, none more often than another"
+                f"the frames show {len(rivals)} different palms, none more often than another;"
+                " if they are one hand, wipe the window and take them again"
             )
         refused = []
         for group in groups:
@@ -192,7 +196,9 @@ class Enrolment:
         sides = {hands[0].side, _side(group)}
         if len(hands) > 1:
             return "matches neither of their two palms"
-        if len(group) < SECOND_PALM_FRAMES:
+        first, *others = _templates(group)
+        # A picture saved twice, in whatever format, is one witness.
+        if not any(self._at_reader or not held_still(first, other) for other in others):
             return "does not match their palm, and a second palm needs two agreeing frames"
         if None in sides and not self._at_reader:
             return "does not match their palm, and cannot be shown to be their other hand"

@@ -104,9 +104,7 @@ class Gallery:
         scores = np.empty(len(self._owners), np.float32)
         for start in range(0, len(scores), BATCH):
             rows = np.arange(start, min(start + BATCH, len(scores)))
-            records = self._records(rows)
-            views = matcher.aligner.view_scores(records["key"]).argmax(axis=1)
-            scores[rows], _ = matcher.compare(records, views)
+            scores[rows] = matcher.scores(self._records(rows))
         return {palm_id: scores[rows] for palm_id, rows in self._rows.items()}
 
     def scores(self, probe: Template) -> dict[str, float]:

@@ -50,6 +50,19 @@ class Matcher:
             scores[again] = self._own_evidence(records, warps[again])
         return scores, warps
 
+    def scores(self, records: Records) -> Floats:
+        """Each record's score, from whichever view suits it best."""
+        return self.compare(records, self.aligner.view_scores(records["key"]).argmax(axis=1))[0]
+
+    def steadiness(self, records: Records) -> Floats:
+        """The plain correlation, sensor's share and all, with each hand that lay in the same place.
+
+        It is 0 for the others. Dirt raises it too, so it must never admit anyone.
+        """
+        in_place = self._in_place(records)
+        fixed = warped(self._detail, in_place, DETAIL.cells)
+        return _mean_product(_details(records), fixed) * _same_place(in_place)
+
     def _own_evidence(self, records: Records, warps: Floats) -> Floats:
         enrolled, in_place = _details(records), self._in_place(records)
         aligned, fixed = (warped(self._detail, each, DETAIL.cells) for each in (warps, in_place))
@@ -66,8 +79,7 @@ class Matcher:
         return affine_warps(affines)
 
     def _unmoved(self, records: Records, in_place: Floats) -> NDArray[np.bool_]:
-        moved_px = np.abs(in_place[:, :, :3] - np.eye(2, 3, 1)).max(axis=(1, 2)) * ROI_PX / 2
-        return (moved_px < UNMOVED_PX) & (self._shading_change(records, in_place) < UNMOVED_SHADING)
+        return _same_place(in_place) & (self._shading_change(records, in_place) < UNMOVED_SHADING)
 
     def _shading_change(self, records: Records, in_place: Floats) -> Floats:
         """What differs at the same sensor pixels, beyond exposure and gamma."""
@@ -76,6 +88,11 @@ class Matcher:
         energies = _mean_product(probe, probe), _mean_product(enrolled, enrolled)
         shared = _mean_product(probe, enrolled) ** 2 / (np.minimum(*energies) + 1e-12)
         return np.sqrt(np.abs(np.maximum(*energies) - shared))
+
+
+def _same_place(in_place: Floats) -> NDArray[np.bool_]:
+    moved_px = np.abs(in_place[:, :, :3] - np.eye(2, 3, 1)).max(axis=(1, 2)) * ROI_PX / 2
+    return moved_px < UNMOVED_PX
 
 
 def _details(records: Records) -> Floats:

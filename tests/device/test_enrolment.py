@@ -1,8 +1,11 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
-from device.enrolment import EnrolmentRefusedError
+from device.enrolment import Enrolment, EnrolmentRefusedError
 from device.storage.palms import MAX_FRAMES
-from tests.device.storage.readers import admitted, enrol, names, offer
+from tests.device.storage.readers import admitted, enrol, names, offer, roi
 
 
 def test_a_stray_frame_gains_no_rights(identifier):
@@ -14,6 +17,23 @@ def test_a_stray_frame_gains_no_rights(identifier):
 def test_copies_of_a_stray_frame_do_not_vouch_for_each_other(identifier):
     offer(identifier, (2, [0, 0, 0], "right"), (1, [0, 1], "left")).save("Ada")
     assert (admitted(identifier, 1), admitted(identifier, 2)) == ("Ada", None)
+
+
+def test_a_stray_frame_saved_again_is_no_second_witness(identifier):
+    enrolment = offer(identifier, (1, [0, 1, 2], "left"))
+    for pixels in (roi(2, 0), roi(2, 0) + 1):
+        sample = identifier.read(pixels, cropped=True)
+        crop = replace(sample.crop, landmarks=replace(sample.crop.landmarks, side="right"))
+        enrolment.add(replace(sample, crop=crop))
+    assert enrolment.save("Ada").palms_added == 1
+
+
+def test_a_still_hand_under_changing_light_is_enrolled(identifier):
+    enrolment = Enrolment(identifier)
+    for light in (1, np.linspace(0.7, 1.1, 100)):
+        enrolment.add(identifier.read(np.uint8(roi(1, 0) * light), cropped=True))
+    enrolment.save("Ada")
+    assert admitted(identifier, 1) == "Ada"
 
 
 def test_one_frame_is_enough_but_two_that_disagree_are_not(identifier):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,7 +7,8 @@ from device.recognition import gallery as gallery_module
 from device.recognition.agreement import agreeing
 from device.recognition.gallery import Gallery
 from device.recognition.template import Template
-from tests.device.recognition.samples import MODEL, THRESHOLD, template
+from device.simulation.interference import SEVERE
+from tests.device.recognition.samples import MODEL, RECOGNISER, THRESHOLD, frame, template
 
 
 def gallery_of(identities):
@@ -68,3 +70,9 @@ def test_the_largest_group_of_one_palm_agrees():
     offered = [template(1, 0), template(2, 0), template(3, 0), template(2, 1), template(2, 2)]
     assert agreeing(offered, MODEL.calibration) == [1, 3, 4]
     assert agreeing(offered[:3], MODEL.calibration) == [0]
+
+
+def test_frames_behind_heavy_grime_do_not_agree():
+    rng = np.random.default_rng(0)
+    dirty = (SEVERE["fine grime 15 %"](frame(1, shot), rng) for shot in range(3))
+    assert agreeing([RECOGNISER.read(each).template for each in dirty], MODEL.calibration) == [0]
