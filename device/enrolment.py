@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from device.errors import PalmlatchError
 from device.identification import Identifier
-from device.recognition.agreement import agreeing, held_still
+from device.recognition.agreement import agreeing, held_still, same_picture
 from device.recognition.calibration import FRAMES_PER_PRESENTATION
 from device.recognition.gallery import Gallery
 from device.recognition.pipeline import Sample
@@ -197,8 +197,7 @@ class Enrolment:
         if len(hands) > 1:
             return "matches neither of their two palms"
         first, *others = _templates(group)
-        # A picture saved twice, in whatever format, is one witness.
-        if not any(self._at_reader or not held_still(first, other) for other in others):
+        if all(same_picture(first, other) and not self._at_reader for other in others):
             return "does not match their palm, and a second palm needs two agreeing frames"
         if None in sides and not self._at_reader:
             return "does not match their palm, and cannot be shown to be their other hand"

@@ -11,7 +11,7 @@ from device.recognition.template import Template
 # Frames that agree by chance would enrol a stray picture; an administrator chose them, so this
 # need not be as rare as a false accept at the door.
 CHANCE_AGREEMENT = 1e-4
-STEADY = 0.15  # PolyU's still hands measure 0.19 or more
+STEADY, COPIED = 0.15, 0.5  # PolyU's still hands measure 0.19 to 0.39, and copies about 0.6
 
 
 def agreeing(templates: Sequence[Template], calibration: Calibration) -> list[int]:
@@ -32,4 +32,13 @@ def held_still(one: Template, other: Template) -> bool:
 
     Dirt can make two people's frames look so too, so this gives neither frame any rights.
     """
-    return bool(Matcher(one).steadiness(other.record[None])[0] >= STEADY)
+    return _steadiness(one, other) >= STEADY
+
+
+def same_picture(one: Template, other: Template) -> bool:
+    """Whether one is the other, saved again in whatever format."""
+    return _steadiness(one, other) >= COPIED
+
+
+def _steadiness(one: Template, other: Template) -> float:
+    return float(Matcher(one).steadiness(other.record[None])[0])
