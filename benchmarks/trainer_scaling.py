@@ -1,4 +1,4 @@
-"""Time `kmeans` or `evaluate` on synthetic ROIs, at the usual size or a multiple of it.
+"""Time `dbn`, `kmeans` or `evaluate` on synthetic ROIs, at the usual size or a multiple of it.
 
 python benchmarks/trainer_scaling.py kmeans --times 10
 """
@@ -16,8 +16,9 @@ from PIL import Image
 from device.simulation.hands import synthetic_roi
 from trainer.parallel import on_all_cores
 
-# Palms, frames in each visit, and options. Sized as the dorsal set and as PolyU's test set.
+# Palms, frames in each visit, and options. Sized as PolyU's sets and the dorsal one.
 JOBS = {
+    "dbn": (200, (6, 6), ["--paper", "--patience", "5", "--out", "veins.tflite"]),
     "kmeans": (126, (3, 1), ["--patch", "16", "--features", "1000"]),
     "evaluate": (125, (6, 6), ["--scores", "scores.csv"]),
 }

@@ -42,7 +42,7 @@ def to_tflite(network: Network) -> bytes:
     flowing = graph.convolution(first, copies[:, None, :, None], 0 * copies[0], INPUT_SCALE)
     *hidden, (weights, bias) = network.layers
     # Half a step more for vein, or every small lead would round to a draw and count as background.
-    nudge = np.float32([-0.5, 0.5]) * EXCITATION_SCALE
+    nudge = np.array([-0.5, 0.5], np.float32) * EXCITATION_SCALE
     leads = Layer(weights - weights[:, ::-1], bias - bias[::-1] + nudge)
     for index, layer in enumerate([*hidden, leads]):
         rows = 1 if index else network.patch_px

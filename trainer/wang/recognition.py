@@ -10,8 +10,7 @@ from device.recognition.locator import locate_palm
 from device.recognition.unusable import Unusable
 from trainer.datasets import LAYOUT_HELP, Dataset, Frame
 from trainer.metrics import Rate, rate_by_palm
-from trainer.parallel import on_all_cores
-from trainer.qin.cutting import crop_of
+from trainer.qin.cutting import crop_of, cut_rois
 from trainer.wang.classifier import Classifier, train_classifier
 from trainer.wang.dorsal import dorsal_roi
 from trainer.wang.settings import Settings, View
@@ -44,14 +43,7 @@ class Experiment:
 
     def __init__(self, dataset: Dataset, view: View) -> None:
         self._view = view
-        self._rois: dict[str, Grey] = {}
-        self.unusable: dict[str, Unusable] = {}
-        cut = on_all_cores(lambda frame: cut_roi(frame, view), dataset.frames, "Cutting ROIs")
-        for frame, roi in zip(dataset.frames, cut, strict=True):
-            if isinstance(roi, Unusable):
-                self.unusable[frame.name] = roi
-            else:
-                self._rois[frame.name] = roi
+        self._rois, self.unusable = cut_rois(dataset, lambda frame: cut_roi(frame, view))
         self.training, self.test = self._usable(dataset.enrolment), dataset.probes
         if len({frame.palm for frame in self.training}) < 2 or not self.test:
             remedy = "backs of hands need --dorsal, and ROIs --cropped"
