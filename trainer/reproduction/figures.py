@@ -94,7 +94,7 @@ def _roc(results: Results, across_visits: bool) -> Figure:
                 eer = table[labeller, trained]["AB".index(letter)]
                 axes.plot(eer, 100 - eer, "*", color=colour, markersize=11)
         axes.set(title=DATABASE_NAMES[letter], xlabel="FAR, %", ylabel="GAR, %")
-        axes.set(xscale="log", xlim=(0.005, 100), ylim=(min(lowest, 99), 100.05))
+        axes.set(xscale="log", xlim=(0.005, 100), ylim=(lowest, 100 + (100 - lowest) / 25))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.legend(loc="lower right", fontsize=8)
     return figure
