@@ -12,15 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.recognition.alignment import VIEWS, in_pixels
-from device.recognition.arrays import Floats, Indices, Records
+from device.recognition.arrays import Floats, Indices, Levels, Records
 from device.recognition.matcher import BATCH, Matcher
 from device.recognition.template import RECORD, Template
 
 PAGE = 512  # templates to an allocation, so that growing never copies the gallery
 
-FIRST_ROUND_VIEWS = 128
-SECOND_ROUND, SECOND_ROUND_SHARE = 48, 0.006  # templates, and a further share of them all
-LAST_ROUND, LAST_ROUND_SHARE = 12, 0.0006
+# The first round's work, in keys × views. On real palms of one sensor, 32 views lost no match.
+FIRST_ROUND, LEAST_VIEWS, MOST_VIEWS = 1_000_000, 40, 128
+SECOND_ROUND, SECOND_ROUND_SHARE = 32, 0.005  # templates, and a further share of them all
+LAST_ROUND, LAST_ROUND_SHARE = 8, 0.0003
 
 
 def _likely_views() -> Indices:
@@ -28,7 +29,7 @@ def _likely_views() -> Indices:
     turn_deg, scale, right, down = VIEWS.T
     rarity = (turn_deg / 5) ** 2 + (np.log(scale) / 0.06) ** 2 + (right**2 + down**2) / 2**2
     alternate = (right + down + (turn_deg != 0) + (scale != 1)) % 2 == 0
-    return np.argsort(np.where(alternate, rarity, np.inf), kind="stable")[:FIRST_ROUND_VIEWS]
+    return np.argsort(np.where(alternate, rarity, np.inf), kind="stable")[:MOST_VIEWS]
 
 
 LIKELY_VIEWS = _likely_views()
@@ -45,6 +46,7 @@ class Match:
 class Gallery:
     def __init__(self) -> None:
         self._pages: list[NDArray[np.uint8]] = []
+        self._keys: list[Levels] = []  # each page's again, side by side, to be read in one sweep
         self._owners: list[str] = []  # of each row; rows are kept without gaps
         self._rows: dict[str, list[int]] = {}
 
@@ -63,7 +65,8 @@ class Gallery:
         for row, template in enumerate(templates, first):
             if row == PAGE * len(self._pages):
                 self._pages.append(np.zeros((PAGE, RECORD.itemsize), np.uint8))
-            self._bytes(row)[:] = np.frombuffer(template.to_bytes(), np.uint8)
+                self._keys.append(np.zeros((PAGE, *RECORD["key"].shape), np.int8))
+            self._put(row, np.frombuffer(template.to_bytes(), np.uint8))
             self._owners.append(palm_id)
 
     def remove(self, palm_id: str) -> None:
@@ -72,10 +75,10 @@ class Gallery:
             owner = self._owners.pop()
             last = len(self._owners)
             if row != last:
-                self._bytes(row)[:] = self._bytes(last)
+                self._put(row, self._bytes(last))
                 self._owners[row] = owner
                 self._rows[owner][self._rows[owner].index(last)] = row
-            self._bytes(last).fill(0)
+            self._put(last, np.zeros(RECORD.itemsize, np.uint8))
 
     def search(self, probe: Template) -> list[Match]:
         """The few closest palms, best first."""
@@ -112,12 +115,14 @@ class Gallery:
         return {palm: float(each.max()) for palm, each in self.frame_scores(probe).items()}
 
     def _first_round(self, matcher: Matcher) -> Floats:
-        views = matcher.aligner.views[LIKELY_VIEWS]
-        best = []
-        for start in range(0, len(self._owners), PAGE):
-            keys = self._pages[start // PAGE][: len(self._owners) - start].view(RECORD)["key"]
-            best.append((views @ keys[:, 0].astype(np.float32).T).max(axis=0))
-        return np.concatenate(best)
+        count = len(self._owners)
+        views = matcher.aligner.views[LIKELY_VIEWS[: max(FIRST_ROUND // count, LEAST_VIEWS)]]
+        pages = (self._keys[start // PAGE][: count - start] for start in range(0, count, PAGE))
+        return np.concatenate([(views @ keys.astype(np.float32).T).max(axis=0) for keys in pages])
+
+    def _put(self, row: int, record: NDArray[np.uint8]) -> None:
+        self._bytes(row)[:] = record
+        self._keys[row // PAGE][row % PAGE] = record.view(RECORD)["key"][0]
 
     def _bytes(self, row: int) -> NDArray[np.uint8]:
         return self._pages[row // PAGE][row % PAGE]

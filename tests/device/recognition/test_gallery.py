@@ -57,8 +57,9 @@ def test_a_removed_palm_leaves_no_bytes_behind():
     gallery = gallery_of(range(3))
     gallery.remove("2")
     gallery.remove("0")
-    memory = b"".join(page.tobytes() for page in gallery._pages)
+    memory = b"".join(page.tobytes() for page in gallery._pages + gallery._keys)
     assert [template(identity, 1).to_bytes() in memory for identity in range(3)] == [0, 1, 0]
+    assert template(0, 1).record["key"].tobytes() not in memory
 
 
 def test_a_template_survives_its_bytes():
