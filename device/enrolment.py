@@ -87,10 +87,6 @@ class Enrolment:
         offer = _Offer(sample, label, self._identifier.recogniser.id)
         self._offers = [*self._offers, offer][-MAX_OFFERED:]
 
-    def agreeing_frames(self) -> int:
-        """How many of the frames so far show one and the same palm."""
-        return len(self._largest_group(self._current_offers()))
-
     def save(
         self,
         name: str | None = None,

@@ -67,6 +67,15 @@ class Decision:
         return f"{verdict} (score {self.score:.3f}, threshold {self.threshold:.3f})"
 
 
+def with_templates(frames: Sequence[Frame], recogniser: Recogniser) -> list[Frame]:
+    """The frames, with templates derived anew from their crops."""
+    templates = (recogniser.reread(Crop.from_bytes(frame.crop)) for frame in frames)
+    return [
+        replace(frame, templates={recogniser.id: template.to_bytes()})
+        for frame, template in zip(frames, templates, strict=True)
+    ]
+
+
 class Identifier:
     """Keeps a gallery in step with the store and its active model. Not thread-safe.
 
@@ -162,17 +171,9 @@ class Identifier:
         """Of a stored palm, in the order of its frames."""
         cached = self.store.palms.templates(palm, self.recogniser.id)
         if cached is None:
-            frames = self.with_templates(self.store.palms.frames(palm))
+            frames = with_templates(self.store.palms.frames(palm), self.recogniser)
             cached = [frame.templates[self.recogniser.id] for frame in frames]
         return [Template.from_bytes(template) for template in cached]
-
-    def with_templates(self, frames: Sequence[Frame]) -> list[Frame]:
-        """The frames, with templates derived anew from their crops."""
-        templates = (self.recogniser.reread(Crop.from_bytes(frame.crop)) for frame in frames)
-        return [
-            replace(frame, templates={self.recogniser.id: template.to_bytes()})
-            for frame, template in zip(frames, templates, strict=True)
-        ]
 
     def _owner(self, palm_id: str) -> Person | None:
         """The person whose record the palm decrypted under."""
@@ -203,7 +204,7 @@ class Identifier:
         derived = {}
         for palm in uncached:  # slow, so outside any transaction
             try:
-                frames = derived[palm] = self.with_templates(palms.frames(palm))
+                frames = derived[palm] = with_templates(palms.frames(palm), self.recogniser)
             except DamagedPalmError as error:
                 self.damaged[palm.id] = str(error)
                 continue

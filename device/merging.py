@@ -11,7 +11,7 @@ from itertools import count
 
 from device.door.schedules import Schedule
 from device.errors import PalmlatchError
-from device.identification import Identifier
+from device.identification import Identifier, with_templates
 from device.recognition.template import Template
 from device.storage.palms import MAX_FRAMES, DamagedPalmError, Frame, Palm
 from device.storage.people import Person
@@ -142,4 +142,4 @@ def _fresh_frames(identifier: Identifier, other: Store, palm: Palm) -> list[Fram
     ours = identifier.store.palms.frames(palm)
     theirs = [frame for frame in other.palms.frames(palm) if frame.id not in have]
     newest = sorted(ours + theirs, key=lambda frame: (frame.added_at, frame.id))[-MAX_FRAMES:]
-    return identifier.with_templates([frame for frame in newest if frame.id not in have])
+    return with_templates([each for each in newest if each.id not in have], identifier.recogniser)

@@ -92,10 +92,6 @@ def error_curve(genuine: ArrayLike, impostor: ArrayLike) -> ErrorCurve:
     return ErrorCurve(thresholds, false_matches / max(len(strangers), 1), misses / len(owners))
 
 
-def equal_error_rate(genuine: ArrayLike, impostor: ArrayLike) -> float:
-    return error_curve(genuine, impostor).eer
-
-
 def _thresholds(genuine: Scores) -> Scores:
     # Any other threshold can rise to the next genuine score without one more miss.
     return np.append(np.unique(genuine[genuine > NO_SCORE]), genuine.dtype.type(np.inf))

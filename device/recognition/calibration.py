@@ -7,6 +7,7 @@ from dataclasses import dataclass
 DEFAULT_FALSE_ACCEPT_RATE = 1e-5  # per stranger's presentation
 FRAMES_PER_PRESENTATION = 3  # the most that are matched; unusable frames do not count
 TAIL_SHARE = 0.01
+LEAST_STRANGERS = 300  # fewer scores show no tail to fit
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ REFERENCE = Calibration(tail_start=0.074, tail_scale=0.0052)
 
 
 def fit_calibration(stranger_scores: Iterable[float]) -> Calibration:
-    """Fit the tail to scores of frames against other people's palms; it needs some hundreds."""
+    """Fit the tail to scores of frames against other people's palms; at least `LEAST_STRANGERS`."""
     scores = sorted(map(float, stranger_scores), reverse=True)
     count = max(1, round(len(scores) * TAIL_SHARE))
     start = scores[min(count, len(scores) - 1)]

@@ -92,6 +92,13 @@ class Crop:
         """Where the middle of the window's first pixel lies in the frame."""
         return np.add(self.origin, (self.binning - 1) / 2)
 
+    def unseen(self) -> NDArray[np.bool_]:
+        """The ROI's pixels that lie beyond the frame's edge."""
+        along = np.arange(ROI_PX, dtype=np.float32)
+        x, y = (np.add.outer(b * along + c, a * along) for a, b, c in self.roi_to_frame().tolist())
+        width, height = self.frame_size
+        return (x < -1) | (x > width) | (y < -1) | (y > height)
+
     def to_bytes(self) -> bytes:
         marks = self.landmarks
         header = _HEADER.pack(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from device.recognition.arrays import Floats, Grey
 from device.recognition.crop import Crop, crop_from_roi, cut_crop
+from device.recognition.filters import median
 from device.recognition.locator import LOCATOR_VERSION, locate_palm
 from device.recognition.model import Model
 from device.recognition.quality import flaw
@@ -66,4 +67,7 @@ class Recogniser:
 
     def _sample(self, crop: Crop, roi: Grey) -> Sample:
         veins = self._segment(without_stripes(roi))
+        # The streaks that fill a ROI past the frame's edge would look alike in any two hands.
+        if (unseen := crop.unseen()).any() and not unseen.all():
+            veins[unseen] = median(veins[~unseen])
         return Sample(crop, roi, veins, describe(veins, roi, crop.roi_to_frame()))

@@ -24,7 +24,7 @@ from device.recognition.filters import (
 )
 from device.recognition.landmarks import Affine
 
-TEMPLATE_VERSION = 6
+TEMPLATE_VERSION = 7
 
 
 @dataclass(frozen=True)

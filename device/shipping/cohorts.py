@@ -7,12 +7,12 @@ proportion to the number of palms, and the memory flat.
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from device.enrolment import spread
-from device.identification import Identifier
-from device.recognition.crop import Crop, crop_from_roi
+from device.identification import Identifier, with_templates
+from device.recognition.crop import crop_from_roi
 from device.recognition.gallery import Gallery
 from device.recognition.model import Model
 from device.recognition.pipeline import Recogniser
@@ -95,14 +95,9 @@ class EnrolledPalms:
 
     def _frames(self, palm: Palm, recogniser: Recogniser) -> list[Frame]:
         try:
-            frames = self._store.palms.frames(palm)
+            return with_templates(self._store.palms.frames(palm), recogniser)
         except DamagedPalmError:
             return []
-        templates = (recogniser.reread(Crop.from_bytes(frame.crop)) for frame in frames)
-        return [
-            replace(frame, templates={recogniser.id: template.to_bytes()})
-            for frame, template in zip(frames, templates, strict=True)
-        ]
 
 
 Population = BuiltInPalms | EnrolledPalms

@@ -13,6 +13,7 @@ from device.errors import PalmlatchError
 from device.recognition.calibration import (
     DEFAULT_FALSE_ACCEPT_RATE,
     FRAMES_PER_PRESENTATION,
+    LEAST_STRANGERS,
     REFERENCE,
     TAIL_SHARE,
     Calibration,
@@ -22,8 +23,6 @@ from device.recognition.model import Model
 from device.recognition.pipeline import Recogniser
 from device.shipping.cohorts import Population, Scores, Strangers, best_score
 from device.storage.palms import Palm
-
-LEAST_STRANGERS = 300  # fewer scores show no tail to fit
 
 
 def measured_calibration(stranger_scores: Sequence[float]) -> Calibration:

@@ -84,11 +84,6 @@ def test_an_administrator_is_appointed_only_when_asked(identifier):
     assert [each.person.admin for each in saves] == [False, True, True]
 
 
-def test_guidance_counts_agreeing_frames(identifier):
-    assert offer(identifier).agreeing_frames() == 0
-    assert offer(identifier, (1, [0, 1]), (2, [0]), (1, [2])).agreeing_frames() == 3
-
-
 def test_frames_offered_before_a_switch_of_model_are_read_again(identifier, store):
     enrolment = offer(identifier, (1, [0, 1]))
     identifier.recogniser.id = "switched"

@@ -49,7 +49,7 @@ def test_an_unusable_probe_is_a_miss_and_no_impostor():
     curve = metrics.error_curve(genuine, impostor)
     assert curve.fnmr.tolist() == [0.25, 0.5, 0.75, 1]
     assert curve.fmr.tolist() == [0.5, 0, 0, 0]
-    assert metrics.equal_error_rate([NO_SCORE], [NO_SCORE]) == 1
+    assert metrics.error_curve([NO_SCORE], [NO_SCORE]).eer == 1
 
 
 @pytest.mark.parametrize("count", [0, 1, 17, 150])

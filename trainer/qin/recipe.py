@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from device.recognition.arrays import ROI_PX, Floats, Grey
-from device.recognition.calibration import REFERENCE, Calibration, fit_calibration
+from device.recognition.calibration import LEAST_STRANGERS, REFERENCE, Calibration, fit_calibration
 from device.recognition.crop import crop_from_roi
 from device.recognition.pipeline import Recogniser
 from device.recognition.veins import normalise_contrast
@@ -34,7 +34,6 @@ FIRST_IDENTITY = 1_000_000  # clear of the hands that the demo and the tests use
 TRACE_SIGMAS_PX = (0.8, 1.6, 3.2)
 TRACE_STEEPNESS, VEIN_FROM = 1.1, 0.7  # per, and in, standard deviations
 SOILED_SHARE = 0.25
-LEAST_STRANGERS = 300  # fewer scores than this show no tail to fit
 
 
 def synthetic_dataset(seed: int) -> Dataset:
