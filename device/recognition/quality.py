@@ -1,7 +1,7 @@
 """Whether a ROI shows enough of a person to be worth matching or enrolling.
 
 The matcher does not rely on these checks to keep strangers out. They turn a hopeless frame into
-advice, so each limit lies well beyond the worst frame of the real sets.
+advice, so each limit lies beyond the worst frame of the CASIA, PolyU and scanner sets.
 """
 
 import numpy as np
@@ -10,12 +10,12 @@ from device.recognition.arrays import ROI_PX, Grey
 from device.recognition.filters import cycles, filtered, median, smoother, spectrum_of, taper
 from device.recognition.unusable import Unusable
 
-DARKEST, DIM = 10, 30  # mean grey level; the real sets have 74 or more
-WHITE, MOST_WHITE = 250, 0.5  # real: at most 0.41 of the ROI
-LEAST_VEINS = 0.008  # of the mean grey level; real: 0.019 or more
-LEAST_VEINS_OVER_NOISE = 2.5  # real: 6 or more
-LEAST_DETAIL_OVER_NOISE = 1.2  # real: 1.9 or more
-SOFT, BLURRED = 5, 40  # veins over detail; real: 1.6 to 7.3
+DARKEST, DIM = 10, 30  # mean grey level; the real sets have 67 or more
+WHITE, MOST_WHITE = 250, 0.5  # real: at most 0.15 of the ROI
+LEAST_VEINS = 0.008  # of the mean grey level; real: 0.046 or more
+LEAST_VEINS_OVER_NOISE = 2.5  # real: 3.4 or more
+LEAST_DETAIL_OVER_NOISE = 1.2  # real: 1.8 or more
+SOFT, BLURRED = 5, 40  # veins over detail; real: 1.5 to 7.6
 STRIPED = 30  # the spectrum's root mean square over its median
 
 _WINDOW = taper(ROI_PX / 2) ** 2  # Hann's, so that strong stripes do not leak into the rings
