@@ -12,7 +12,6 @@ import click
 import numpy as np
 
 from device.model_files import load_model
-from device.recognition.calibration import DEFAULT_FALSE_ACCEPT_RATE, FRAMES_PER_PRESENTATION
 from device.recognition.pipeline import Recogniser
 from device.recognition.veins import normalise_contrast
 from device.text import table
@@ -36,8 +35,7 @@ FILTERS = {
 
 
 def default_threshold(palms: int) -> float:
-    calibration = load_model().calibration
-    return calibration.threshold(DEFAULT_FALSE_ACCEPT_RATE, palms, FRAMES_PER_PRESENTATION)
+    return load_model().calibration.default_threshold(palms)
 
 
 def recognisers(with_filters: bool) -> dict[str, Recogniser]:

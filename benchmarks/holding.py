@@ -15,7 +15,6 @@ import click
 import numpy as np
 
 from device.model_files import load_model
-from device.recognition.calibration import DEFAULT_FALSE_ACCEPT_RATE, FRAMES_PER_PRESENTATION
 from device.recognition.gallery import Gallery
 from device.recognition.landmarks import Landmarks
 from device.recognition.locator import locate_palm
@@ -44,9 +43,7 @@ def main(data: Path, chosen: tuple[str, ...], seed: int) -> None:
             templates[reading.palm].append(reading.template)
     for palm, enrolled in templates.items():
         gallery.add(palm, enrolled)
-    threshold = model.calibration.threshold(
-        DEFAULT_FALSE_ACCEPT_RATE, len(gallery), FRAMES_PER_PRESENTATION
-    )
+    threshold = model.calibration.default_threshold(len(gallery))
     cases = chosen or tuple(EVERY_CASE)
 
     def tries(probe: Frame) -> list[tuple[str, bool]]:

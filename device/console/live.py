@@ -11,9 +11,10 @@ import cv2
 
 from device.diagnosis import drawing
 from device.diagnosis.data_checks import active_model
-from device.diagnosis.optics import find_crop, gauges, outshone
+from device.diagnosis.optics import gauges, outshone
 from device.errors import PalmlatchError
 from device.recognition.crop import Crop
+from device.recognition.pipeline import find_crop
 from device.recognition.quality import flaw
 from device.recognition.unusable import Unusable
 from device.recognition.veins import VeinNetwork

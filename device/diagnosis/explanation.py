@@ -8,14 +8,13 @@ import numpy as np
 
 from device.diagnosis import drawing
 from device.diagnosis.drawing import AMBER, NIGHT, TEAL, WHITE, Colour, Picture
-from device.diagnosis.optics import find_crop
 from device.errors import PalmlatchError
 from device.files import replacing
 from device.identification import Decision, Identifier
 from device.recognition.arrays import Grey
-from device.recognition.crop import Crop, crop_from_roi
+from device.recognition.crop import Crop
 from device.recognition.gallery import Match
-from device.recognition.pipeline import Sample
+from device.recognition.pipeline import Sample, find_crop
 from device.recognition.veins import VeinNetwork
 
 MOST_STRIPS = 40
@@ -82,7 +81,7 @@ def _stages(
 ) -> list[tuple[str, Picture | None]]:
     sample, match = decision.sample, decision.match
     # Found anew, since the decision holds no ROI that was located and then refused.
-    crop = crop_from_roi(frame) if cropped else find_crop(frame)
+    crop = find_crop(frame, cropped)
     palm = crop.landmarks if isinstance(crop, Crop) and not cropped else None
     return [
         ("Frame", drawing.marked_frame(frame, palm, _TILE)),

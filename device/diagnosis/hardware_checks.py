@@ -63,8 +63,9 @@ def check_running_camera(reader: Reader, status: Status) -> Finding:
 
 def check_optics(reader: Reader, patience_s: float) -> dict[str, Finding]:
     """A finding for each of `OPTICS`, from a palm shown within `patience_s`."""
-    from device.diagnosis.optics import find_crop, gauges, outshone
+    from device.diagnosis.optics import gauges, outshone
     from device.recognition.crop import Crop
+    from device.recognition.pipeline import find_crop
 
     deadline = time.monotonic() + patience_s
     measured, palm_looks = None, 0

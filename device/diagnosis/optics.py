@@ -6,9 +6,7 @@ import cv2
 import numpy as np
 
 from device.recognition.arrays import Grey
-from device.recognition.crop import Crop, cut_crop
-from device.recognition.locator import locate_palm
-from device.recognition.unusable import Unusable
+from device.recognition.crop import Crop
 from device.service.frames import LEAST_OWN_LIGHT, WELL_EXPOSED, Pair
 
 # Sharp hands from four real cameras measured 0.26 to 0.43; blurred by two ROI pixels, under 0.22.
@@ -30,12 +28,6 @@ class Gauge:
     good: tuple[float, float]
     reading: str
     advice: str | None  # None while all is well
-
-
-def find_crop(frame: Grey) -> Crop | Unusable:
-    """The palm, even if it is too poor to be matched: that is when advice is needed."""
-    palm = locate_palm(frame)
-    return palm if isinstance(palm, Unusable) else cut_crop(frame, palm)
 
 
 def outshone(pair: Pair) -> bool:

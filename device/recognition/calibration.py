@@ -23,6 +23,10 @@ class Calibration:
         per_comparison = false_accept_rate / (max(palms, 1) * frames_tried)
         return self.tail_start + self.tail_scale * math.log(TAIL_SHARE / per_comparison)
 
+    def default_threshold(self, palms: int) -> float:
+        """That of a reader with this many palms and default settings."""
+        return self.threshold(DEFAULT_FALSE_ACCEPT_RATE, palms, FRAMES_PER_PRESENTATION)
+
     def stricter(self, other: "Calibration") -> "Calibration":
         """A calibration whose threshold is nowhere below either one's."""
         return Calibration(

@@ -25,10 +25,6 @@ class Sample:
     template: Template
 
     @property
-    def brightness(self) -> float:
-        return float(self.roi.mean())
-
-    @property
     def side(self) -> str | None:
         return self.crop.landmarks.side
 
@@ -36,6 +32,16 @@ class Sample:
 def recogniser_id(model_id: str) -> str:
     """Templates made under different ids must never be compared."""
     return f"{model_id}-{LOCATOR_VERSION}-{TEMPLATE_VERSION}"
+
+
+def find_crop(
+    frame: Grey, cropped: bool = False, exposure_us: int | None = None
+) -> Crop | Unusable:
+    """The palm, even if it is too poor to be matched. `cropped` says that the frame is a ROI."""
+    if cropped:
+        return crop_from_roi(frame)
+    palm = locate_palm(frame)
+    return palm if isinstance(palm, Unusable) else cut_crop(frame, palm, exposure_us)
 
 
 class Recogniser:
@@ -50,13 +56,8 @@ class Recogniser:
     def read(
         self, frame: Grey, cropped: bool = False, exposure_us: int | None = None
     ) -> Sample | Unusable:
-        """`cropped` says that the frame is a ROI already."""
-        if cropped:
-            crop = crop_from_roi(frame)
-        elif isinstance(landmarks := locate_palm(frame), Unusable):
-            return landmarks
-        else:
-            crop = cut_crop(frame, landmarks, exposure_us)
+        if isinstance(crop := find_crop(frame, cropped, exposure_us), Unusable):
+            return crop
         roi = crop.roi()
         return flaw(roi) or self._sample(crop, roi)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from device.recognition.calibration import DEFAULT_FALSE_ACCEPT_RATE, FRAMES_PER_PRESENTATION
 from device.recognition.model import Model
 from trainer import metrics
 from trainer.evaluation.scoring import Scored
@@ -93,9 +92,7 @@ def measure(scored: Scored, model: Model) -> Measures:
     trials = scored.by_palm
     frames = [*scored.enrolment, *scored.probes]
     enrolled = {frame.palm for frame in scored.enrolment if frame.template is not None}
-    threshold = model.calibration.threshold(
-        DEFAULT_FALSE_ACCEPT_RATE, len(enrolled), FRAMES_PER_PRESENTATION
-    )
+    threshold = model.calibration.default_threshold(len(enrolled))
     door = metrics.identification(trials, threshold)
 
     def refused(at: float) -> Rate:

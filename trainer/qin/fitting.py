@@ -13,8 +13,6 @@ from threadpoolctl import threadpool_limits
 from device.errors import PalmlatchError
 from device.recognition.arrays import Grey
 from device.recognition.calibration import (
-    DEFAULT_FALSE_ACCEPT_RATE,
-    FRAMES_PER_PRESENTATION,
     Calibration,
 )
 from device.recognition.model import Model
@@ -113,7 +111,7 @@ def _door_eer(validation: Dataset, segment: Segment) -> float:
 
 def _rates(test: Trials, calibration: Calibration) -> dict[str, Any]:
     palms = len(test.reference_palms)
-    threshold = calibration.threshold(DEFAULT_FALSE_ACCEPT_RATE, palms, FRAMES_PER_PRESENTATION)
+    threshold = calibration.default_threshold(palms)
     return {
         "protocol": "int8 network and the reader's matcher; enrol visit 1, probe with the rest",
         "genuine_scores": len(test.genuine),

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from device.diagnosis.optics import find_crop, gauges
+from device.diagnosis.optics import gauges
+from device.recognition.pipeline import find_crop
 from device.service.frames import Pair
 from device.simulation.hands import Capture, Pose, render_hand
 from device.simulation.interference import flicker

@@ -1,7 +1,6 @@
 from functools import cache
 
 from device.model_files import load_model
-from device.recognition.calibration import DEFAULT_FALSE_ACCEPT_RATE, FRAMES_PER_PRESENTATION
 from device.recognition.gallery import Gallery
 from device.recognition.pipeline import Recogniser
 from device.simulation.hands import render_hand, synthetic_roi
@@ -9,7 +8,7 @@ from device.simulation.hands import render_hand, synthetic_roi
 MODEL = load_model()
 RECOGNISER = Recogniser.for_model(MODEL)
 # With one palm enrolled the threshold is at its lowest.
-THRESHOLD = MODEL.calibration.threshold(DEFAULT_FALSE_ACCEPT_RATE, 1, FRAMES_PER_PRESENTATION)
+THRESHOLD = MODEL.calibration.default_threshold(1)
 
 frame = cache(render_hand)
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from device.model_files import load_model
-from device.recognition.calibration import DEFAULT_FALSE_ACCEPT_RATE, FRAMES_PER_PRESENTATION
 from device.recognition.gallery import Gallery
 from device.recognition.locator import locate_palm
 from device.recognition.pipeline import Recogniser, Sample
@@ -19,9 +18,7 @@ def opened_by():
     for identity, side in HANDS.items():
         frames = (render_hand(identity, seed, side=side) for seed in range(3))
         gallery.add(str(identity), [recogniser.read(frame).template for frame in frames])
-    threshold = model.calibration.threshold(
-        DEFAULT_FALSE_ACCEPT_RATE, len(gallery), FRAMES_PER_PRESENTATION
-    )
+    threshold = model.calibration.default_threshold(len(gallery))
 
     def opened_by(frame):
         sample = recogniser.read(frame)
